@@ -1,0 +1,53 @@
+// Command adaflow computes dense optical flow from cameras, videos and pictures.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type cli struct {
+}
+
+// usageError marks a mistake on the command line that only a command's Run can see.
+type usageError struct{ error }
+
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+
+	parser := kong.Must(&cli{},
+		kong.Name("adaflow"),
+		kong.Description("Dense optical flow with adaptive regularization, in real time on a CPU."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)))
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		err = usageError{err}
+	} else if err = command.Run(); err == nil {
+		return 0
+	}
+	fmt.Fprintln(os.Stderr, "adaflow:", err)
+	if errors.As(err, &usageError{}) {
+		fmt.Fprintln(os.Stderr, "Run with --help for usage.")
+		return exitUsage
+	}
+	return exitFailure
+}

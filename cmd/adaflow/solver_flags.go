@@ -1,0 +1,27 @@
+package main
+
+import (
+	"github.com/adaflow/adaflow/flow"
+)
+
+// solverFlags are the flags of every command that computes flow.
+type solverFlags struct {
+	Preset  flow.Preset `group:"Solver" enum:"fast,balanced,best,paper" default:"balanced" help:"Speed against accuracy: ${enum}."`
+	Threads *int        `group:"Solver" placeholder:"N" help:"Threads to use (default: one for each CPU)."`
+	Static  *float32    `group:"Solver" placeholder:"LAMBDA" help:"Hold λ at this value, between 0 and 1, instead of adapting it."`
+}
+
+// options returns the solver's options, or a usage error.
+func (f solverFlags) options() (flow.Options, error) {
+	options := f.Preset.Options()
+	if f.Threads != nil {
+		options.Threads = *f.Threads
+	}
+	if f.Static != nil {
+		options.Rule.Static, options.Rule.Constant = true, *f.Static
+	}
+	if err := options.Validate(); err != nil {
+		return options, usageError{err}
+	}
+	return options, nil
+}
