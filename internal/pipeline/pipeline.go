@@ -1,0 +1,212 @@
+// Package pipeline carries frames from a source through the solver to a sink, for live and recorded work alike.
+//
+// Reading, solving and the sink each have a goroutine, so the slowest of the three sets the pace:
+//
+//	source → one-frame queue → solver → sink
+//
+// Frames are dropped only at the queue, before they are paired. The sink sees every pair that is solved.
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/adaflow/adaflow/capture"
+	"github.com/adaflow/adaflow/flow"
+)
+
+// Policy says what happens to a frame that arrives while the solver is behind.
+type Policy int
+
+// The policies.
+const (
+	EveryFrame  Policy = iota // the source waits
+	NewestFrame               // it replaces the frame that was waiting, so that delay cannot grow
+)
+
+// Pair is the flow between two frames. A sink borrows it, and all that it points to, for one call.
+type Pair struct {
+	// First and Second are the two frames. Their indices differ by more than one where frames were dropped.
+	First, Second *capture.Frame
+	// Field lies on the grid of First. The sink may change it.
+	Field *flow.Field
+	// Cut is true when the frames show different scenes, so that the field means nothing.
+	Cut bool
+	// Fresh is true when no pair leads up to this one: it is the first of a run, or the first at a new size.
+	Fresh bool
+	// Options are those that the field was solved with.
+	Options flow.Options
+	// Arrived is when the source handed over Second.
+	Arrived time.Time
+	// SolveTime is how long the solver took, and Stages is how it spent that time.
+	SolveTime time.Duration
+	Stages    []flow.StageTime
+}
+
+// Interval returns the true time between the two frames.
+func (p *Pair) Interval() time.Duration { return p.Second.Time - p.First.Time }
+
+// Sink takes the pairs in order. An error ends the run.
+type Sink func(*Pair) error
+
+// Counts are totals over all of a pipeline's runs.
+type Counts struct{ Frames, Dropped, Pairs int64 }
+
+// Pipeline keeps its estimator and buffers from one run to the next, for as long as the frame size stays the same.
+type Pipeline struct {
+	// SkipLambda leaves each field's Lambda nil, which saves writing it. Set it before the first run.
+	SkipLambda bool
+
+	policy  Policy
+	options atomic.Pointer[flow.Options]
+	solver  solver
+
+	// One frame is being read, one waits, the solver holds two and the sink one more.
+	frames [5]arrival
+	// One pair is being solved while the sink has the other.
+	pairs [2]Pair
+
+	read, dropped, solved atomic.Int64
+}
+
+// arrival is a frame buffer and the moment it was last filled.
+type arrival struct {
+	capture.Frame
+	at time.Time
+}
+
+// delivery passes a frame that the solver has finished with to the sink's goroutine, which frees it.
+type delivery struct {
+	first *arrival
+	pair  *Pair // nil if the size changed after first
+}
+
+// New returns an idle pipeline. Close it to stop the solver's threads.
+func New(policy Policy, options flow.Options) (*Pipeline, error) {
+	p := &Pipeline{policy: policy}
+	if err := p.SetOptions(options); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// SetOptions takes effect from the next pair on, with no pair lost. It may be called during a run.
+func (p *Pipeline) SetOptions(options flow.Options) error {
+	if err := options.Validate(); err != nil {
+		return err
+	}
+	p.options.Store(&options)
+	return nil
+}
+
+// Counts may be called during a run.
+func (p *Pipeline) Counts() Counts {
+	return Counts{Frames: p.read.Load(), Dropped: p.dropped.Load(), Pairs: p.solved.Load()}
+}
+
+// Close stops the solver's threads. No run may be under way.
+func (p *Pipeline) Close() { p.solver.close() }
+
+// Run calls sink, on the calling goroutine, for each pair of frames until the source ends, and then returns nil.
+// If the source fails, the frames before the failure reach the sink first. Run does not close the source.
+//
+// Nothing that the solver learnt in an earlier run affects this one. No pair spans a change of size.
+func (p *Pipeline) Run(parent context.Context, source capture.Source, sink Sink) error {
+	ctx, stop := context.WithCancelCause(parent)
+	defer stop(nil)
+
+	free := make(chan *arrival, len(p.frames))
+	for i := range p.frames {
+		free <- &p.frames[i]
+	}
+	queue, deliveries := make(chan *arrival, 1), make(chan delivery)
+
+	var stages sync.WaitGroup
+	var readErr error
+	stages.Go(func() {
+		defer close(queue)
+		readErr = p.readAll(ctx, source, free, queue)
+	})
+	stages.Go(func() {
+		defer close(deliveries)
+		if err := p.solveAll(ctx, queue, deliveries); err != nil {
+			stop(err)
+		}
+	})
+	for d := range deliveries {
+		if d.pair != nil && ctx.Err() == nil {
+			if err := sink(d.pair); err != nil {
+				stop(err)
+			}
+		}
+		free <- d.first
+	}
+	stages.Wait()
+
+	if err := context.Cause(ctx); err != nil || errors.Is(readErr, io.EOF) {
+		return err
+	}
+	return readErr
+}
+
+func (p *Pipeline) readAll(ctx context.Context, source capture.Source, free, queue chan *arrival) error {
+	for {
+		var frame *arrival
+		select {
+		case frame = <-free:
+		case <-ctx.Done():
+			return nil
+		}
+		if err := source.Read(ctx, &frame.Frame); err != nil {
+			return err
+		}
+		frame.at = time.Now()
+		p.read.Add(1)
+		if p.policy == NewestFrame {
+			select {
+			case stale := <-queue:
+				p.dropped.Add(1)
+				free <- stale
+			default:
+			}
+		}
+		select {
+		case queue <- frame:
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+func (p *Pipeline) solveAll(ctx context.Context, queue <-chan *arrival, deliveries chan<- delivery) error {
+	var first *arrival
+	turn, fresh := 0, true
+	for second := range queue {
+		if ctx.Err() != nil {
+			break
+		}
+		switch {
+		case first == nil:
+		case first.Gray.Rect.Size() != second.Gray.Rect.Size():
+			deliveries <- delivery{first: first}
+			fresh = true
+		default:
+			// The hand-over is unbuffered, so the sink has finished with the pair before last.
+			pair := &p.pairs[turn]
+			pair.First, pair.Second, pair.Arrived = &first.Frame, &second.Frame, second.at
+			pair.Fresh, pair.Options = fresh, *p.options.Load()
+			if err := p.solver.solve(pair, !p.SkipLambda); err != nil {
+				return err
+			}
+			p.solved.Add(1)
+			deliveries <- delivery{first: first, pair: pair}
+			turn, fresh = 1-turn, false
+		}
+		first = second
+	}
+	return nil
+}
