@@ -1,0 +1,138 @@
+package viz
+
+import (
+	"image"
+	"image/color"
+	"image/draw"
+	"strconv"
+	"sync"
+
+	"golang.org/x/image/font"
+	"golang.org/x/image/font/gofont/gomedium"
+	"golang.org/x/image/font/opentype"
+	"golang.org/x/image/math/fixed"
+
+	"github.com/adaflow/adaflow/picture"
+)
+
+// Legend draws the key to a view's colours in a corner of it. The zero value is ready for use.
+type Legend struct {
+	wheel, ramp card
+}
+
+// card is a drawn key, kept until what it says changes.
+type card struct {
+	text    string
+	em      int
+	picture *picture.I420
+}
+
+// Draw adds the keys that a rendered view needs, unless it is too small to hold them.
+// The wheel's rim is labelled with reach and unit, such as 120 and "px/s".
+func (l *Legend) Draw(dst *picture.I420, view View, reach float32, unit string, lambdaTop float32) {
+	em := textHeight(dst.Bounds())
+	if view == Flow || view == Overlay || view == Mosaic {
+		l.wheel.update(label(reach)+" "+unit, em, wheelCard)
+		l.wheel.stamp(dst, 0)
+	}
+	if view.NeedsLambda() {
+		l.ramp.update(label(lambdaTop), em, rampCard)
+		if view == Mosaic {
+			l.ramp.stamp(dst, dst.Width/2)
+		} else {
+			l.ramp.stamp(dst, 0)
+		}
+	}
+}
+
+// DrawWheelLegend adds the wheel's key to a picture from [FlowImage], unless it is too small to hold it.
+func DrawWheelLegend(dst draw.Image, reach float32, unit string) {
+	key := wheelCard(label(reach)+" "+unit, textHeight(dst.Bounds()))
+	if at, fits := placeCard(dst.Bounds(), key.Bounds().Size()); fits {
+		draw.Draw(dst, key.Bounds().Add(at), key, image.Point{}, draw.Src)
+	}
+}
+
+// textHeight is even, and so are the cards' sizes, which keeps them on the chroma's grid.
+func textHeight(bounds image.Rectangle) int { return max(10, min(bounds.Dx(), bounds.Dy())/50&^1) }
+
+// placeCard returns the corner of a card at the bottom left, and whether it leaves most of the picture in sight.
+func placeCard(bounds image.Rectangle, size image.Point) (at image.Point, fits bool) {
+	margin := textHeight(bounds) / 2 &^ 1
+	at = image.Pt(bounds.Min.X+margin, (bounds.Max.Y-margin-size.Y)&^1)
+	return at, 2*size.X <= bounds.Dx() && 4*size.Y <= bounds.Dy()
+}
+
+// label rounds to two significant digits, so that a drifting scale does not flicker.
+func label(value float32) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(float64(value), 'e', 1, 32), 64)
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
+}
+
+func (c *card) update(text string, em int, paint func(text string, em int) *image.RGBA) {
+	if c.text == text && c.em == em {
+		return
+	}
+	img := paint(text, em)
+	*c = card{text, em, picture.NewI420(img.Rect.Dx(), img.Rect.Dy())}
+	to := wholeOf(c.picture)
+	upper, lower := make([]uint32, to.width), make([]uint32, to.width)
+	for y := 0; y < to.height; y += 2 {
+		for x := range upper {
+			upper[x], lower[x] = shadeOf(img.RGBAAt(x, y)), shadeOf(img.RGBAAt(x, y+1))
+		}
+		to.putShades(y, upper, lower)
+	}
+}
+
+func (c *card) stamp(dst *picture.I420, left int) {
+	size := c.picture.Bounds().Size()
+	if at, fits := placeCard(image.Rect(left, 0, dst.Width, dst.Height), size); fits {
+		canvas{dst, at.X, at.Y, size.X, size.Y}.copyFrom(c.picture)
+	}
+}
+
+func wheelCard(text string, em int) *image.RGBA {
+	face := newFace(em)
+	// Widths go in steps, so that the card keeps its size while digits change.
+	textWidth := ceilDiv(font.MeasureString(face, text).Ceil(), em) * em
+	img := blankCard(5*em+textWidth, 4*em)
+	draw.Draw(img, image.Rect(em/2, em/2, 7*em/2, 7*em/2), WheelImage(3*em), image.Point{}, draw.Over)
+	write(img, face, text, 4*em+em/4, 2*em+em/3)
+	return img
+}
+
+func rampCard(top string, em int) *image.RGBA {
+	face := newFace(em)
+	img := blankCard(9*em, 3*em)
+	draw.Draw(img, image.Rect(em/2, em/2, 17*em/2, 5*em/4), RampImage(8*em, em), image.Point{}, draw.Src)
+	baseline := 5 * em / 2
+	write(img, face, "0", em/2, baseline)
+	write(img, face, "λ", 17*em/4, baseline)
+	write(img, face, top, 17*em/2-font.MeasureString(face, top).Ceil(), baseline)
+	return img
+}
+
+func blankCard(width, height int) *image.RGBA {
+	img := image.NewRGBA(image.Rect(0, 0, width, height))
+	draw.Draw(img, img.Rect, image.NewUniform(color.RGBA{20, 24, 31, 255}), image.Point{}, draw.Src)
+	return img
+}
+
+func write(dst draw.Image, face font.Face, text string, x, baseline int) {
+	(&font.Drawer{Dst: dst, Src: image.White, Face: face, Dot: fixed.P(x, baseline)}).DrawString(text)
+}
+
+var typeface = sync.OnceValue(func() *opentype.Font { return must(opentype.Parse(gomedium.TTF)) })
+
+func newFace(em int) font.Face {
+	return must(opentype.NewFace(typeface(), &opentype.FaceOptions{Size: float64(em), DPI: 72}))
+}
+
+// must is for calls that can fail only if the built-in font is broken.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
