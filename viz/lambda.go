@@ -21,7 +21,7 @@ func LambdaTop(rule adaptive.Rule) float32 {
 func LambdaColor(share float64) color.RGBA {
 	t := min(max(share, 0), 1)
 	lightness := 0.14 + 0.80*t
-	chroma := 0.04 + 0.065*math.Sin(math.Pi*t) + 0.02*t
+	chroma := 0.04 + 0.045*math.Sin(math.Pi*t) + 0.02*t
 	sin, cos := math.Sincos((325 - 175*t) * math.Pi / 180)
 	a, b := chroma*cos, chroma*sin
 

@@ -4,7 +4,9 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"math"
 	"strconv"
+	"strings"
 	"sync"
 
 	"golang.org/x/image/font"
@@ -22,7 +24,8 @@ type Legend struct {
 
 // card is a drawn key, kept until what it says changes.
 type card struct {
-	text    string
+	value   float64
+	unit    string
 	em      int
 	picture *picture.I420
 }
@@ -32,11 +35,11 @@ type card struct {
 func (l *Legend) Draw(dst *picture.I420, view View, reach float32, unit string, lambdaTop float32) {
 	em := textHeight(dst.Bounds())
 	if view == Flow || view == Overlay || view == Mosaic {
-		l.wheel.update(label(reach)+" "+unit, em, wheelCard)
+		l.wheel.update(reach, unit, em, wheelCard)
 		l.wheel.stamp(dst, 0)
 	}
 	if view.NeedsLambda() {
-		l.ramp.update(label(lambdaTop), em, rampCard)
+		l.ramp.update(lambdaTop, "", em, rampCard)
 		if view == Mosaic {
 			l.ramp.stamp(dst, dst.Width/2)
 		} else {
@@ -47,7 +50,7 @@ func (l *Legend) Draw(dst *picture.I420, view View, reach float32, unit string, 
 
 // DrawWheelLegend adds the wheel's key to a picture from [FlowImage], unless it is too small to hold it.
 func DrawWheelLegend(dst draw.Image, reach float32, unit string) {
-	key := wheelCard(label(reach)+" "+unit, textHeight(dst.Bounds()))
+	key := wheelCard(label(reach, unit), textHeight(dst.Bounds()))
 	if at, fits := placeCard(dst.Bounds(), key.Bounds().Size()); fits {
 		draw.Draw(dst, key.Bounds().Add(at), key, image.Point{}, draw.Src)
 	}
@@ -63,18 +66,25 @@ func placeCard(bounds image.Rectangle, size image.Point) (at image.Point, fits b
 	return at, 2*size.X <= bounds.Dx() && 4*size.Y <= bounds.Dy()
 }
 
-// label rounds to two significant digits, so that a drifting scale does not flicker.
-func label(value float32) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(float64(value), 'e', 1, 32), 64)
-	return strconv.FormatFloat(rounded, 'f', -1, 64)
+// twoDigits rounds to two significant digits, so that the label of a drifting scale does not flicker.
+func twoDigits(value float32) float64 {
+	if value <= 0 {
+		return 0
+	}
+	step := math.Pow10(int(math.Floor(math.Log10(float64(value)))) - 1)
+	return math.Round(float64(value)/step) * step
 }
 
-func (c *card) update(text string, em int, paint func(text string, em int) *image.RGBA) {
-	if c.text == text && c.em == em {
+func label(value float32, unit string) string {
+	return strings.TrimSpace(strconv.FormatFloat(twoDigits(value), 'f', -1, 32) + " " + unit)
+}
+
+func (c *card) update(value float32, unit string, em int, paint func(text string, em int) *image.RGBA) {
+	if c.value == twoDigits(value) && c.unit == unit && c.em == em {
 		return
 	}
-	img := paint(text, em)
-	*c = card{text, em, picture.NewI420(img.Rect.Dx(), img.Rect.Dy())}
+	img := paint(label(value, unit), em)
+	*c = card{twoDigits(value), unit, em, picture.NewI420(img.Rect.Dx(), img.Rect.Dy())}
 	to := wholeOf(c.picture)
 	upper, lower := make([]uint32, to.width), make([]uint32, to.width)
 	for y := 0; y < to.height; y += 2 {

@@ -63,7 +63,7 @@ type Pipeline struct {
 
 	policy  Policy
 	options atomic.Pointer[flow.Options]
-	solver  solver
+	solver  Solver
 
 	// One frame is being read, one waits, the solver holds two and the sink one more.
 	frames [5]arrival
@@ -109,7 +109,7 @@ func (p *Pipeline) Counts() Counts {
 }
 
 // Close stops the solver's threads. No run may be under way.
-func (p *Pipeline) Close() { p.solver.close() }
+func (p *Pipeline) Close() { p.solver.Close() }
 
 // Run calls sink, on the calling goroutine, for each pair of frames until the source ends, and then returns nil.
 // If the source fails, the frames before the failure reach the sink first. Run does not close the source.
@@ -185,6 +185,7 @@ func (p *Pipeline) readAll(ctx context.Context, source capture.Source, free, que
 func (p *Pipeline) solveAll(ctx context.Context, queue <-chan *arrival, deliveries chan<- delivery) error {
 	var first *arrival
 	turn, fresh := 0, true
+	p.solver.SkipLambda = p.SkipLambda
 	for second := range queue {
 		if ctx.Err() != nil {
 			break
@@ -199,7 +200,7 @@ func (p *Pipeline) solveAll(ctx context.Context, queue <-chan *arrival, deliveri
 			pair := &p.pairs[turn]
 			pair.First, pair.Second, pair.Arrived = &first.Frame, &second.Frame, second.at
 			pair.Fresh, pair.Options = fresh, *p.options.Load()
-			if err := p.solver.solve(pair, !p.SkipLambda); err != nil {
+			if err := p.solver.Solve(pair); err != nil {
 				return err
 			}
 			p.solved.Add(1)

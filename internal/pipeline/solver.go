@@ -7,15 +7,20 @@ import (
 	"github.com/adaflow/adaflow/flow"
 )
 
-// solver is an estimator that is remade when the frame size or the options call for it.
-type solver struct {
+// Solver is the pipeline's middle stage, for callers that already have a goroutine for each core. It remakes its
+// estimator when the frame size or the options call for it. The zero value is ready for use; close it afterwards.
+type Solver struct {
+	// SkipLambda leaves each field's Lambda nil, which saves writing it. Set it before the first pair.
+	SkipLambda bool
+
 	estimator *flow.Estimator
 	size      image.Point
 	options   flow.Options
 }
 
-// solve fills in a pair whose frames and options are set. Unless it is fresh, it follows the last one solved.
-func (s *solver) solve(pair *Pair, withLambda bool) error {
+// Solve fills in a pair whose First, Second, Fresh and Options are set, reusing its field if that has the right size.
+// Unless the pair is fresh, its first frame must be the second frame of the last one.
+func (s *Solver) Solve(pair *Pair) error {
 	size := pair.First.Gray.Rect.Size()
 	remade, err := s.configure(size, pair.Options)
 	if err != nil {
@@ -23,7 +28,7 @@ func (s *solver) solve(pair *Pair, withLambda bool) error {
 	}
 	if f := pair.Field; f == nil || f.Width != size.X || f.Height != size.Y {
 		pair.Field = flow.NewField(size.X, size.Y)
-		if !withLambda {
+		if s.SkipLambda {
 			pair.Field.Lambda = nil
 		}
 	}
@@ -41,7 +46,7 @@ func (s *solver) solve(pair *Pair, withLambda bool) error {
 }
 
 // configure reports whether it had to make a new estimator. A new rule alone does not need one.
-func (s *solver) configure(size image.Point, options flow.Options) (remade bool, err error) {
+func (s *Solver) configure(size image.Point, options flow.Options) (remade bool, err error) {
 	if s.estimator != nil && size == s.size {
 		if options == s.options {
 			return false, nil
@@ -50,16 +55,17 @@ func (s *solver) configure(size image.Point, options flow.Options) (remade bool,
 			return false, s.estimator.SetRule(options.Rule)
 		}
 	}
-	s.close()
+	s.Close()
 	estimator, err := flow.New(size.X, size.Y, options)
 	if err != nil {
 		return false, err
 	}
-	*s = solver{estimator: estimator, size: size, options: options}
+	s.estimator, s.size, s.options = estimator, size, options
 	return true, nil
 }
 
-func (s *solver) close() {
+// Close stops the estimator's threads.
+func (s *Solver) Close() {
 	if s.estimator != nil {
 		s.estimator.Close()
 		s.estimator = nil
