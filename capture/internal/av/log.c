@@ -1,0 +1,23 @@
+#include <libavutil/log.h>
+#include <stdio.h>
+
+// Go can neither take a va_list nor keep a value for each thread, so these few lines are C.
+
+// The gravest message that this thread has logged, and the first of its level.
+static _Thread_local char complaint[512];
+static _Thread_local int complaint_level;
+
+static void on_log(void *context, int level, const char *format, va_list arguments) {
+	if (level < complaint_level) {
+		vsnprintf(complaint, sizeof complaint, format, arguments);
+		complaint_level = level;
+	}
+}
+
+void start_listening(int level) {
+	av_log_set_callback(on_log);
+	complaint[0] = 0;
+	complaint_level = level + 1;
+}
+
+const char *heard(void) { return complaint; }

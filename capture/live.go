@@ -1,0 +1,181 @@
+package capture
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"gocv.io/x/gocv"
+)
+
+// live reads a camera or stream. OpenCV's calls block and cannot be interrupted, so they run on a goroutine
+// of their own, which a caller can walk away from and which cleans up after itself.
+type live struct {
+	about   description
+	timeout time.Duration
+	clock   liveClock
+
+	requests chan struct{}
+	results  chan shot
+	closed   chan struct{}
+	// requested is true while a result is owed.
+	requested bool
+	// first is the frame that was read to learn the size.
+	first *shot
+	timer *time.Timer
+}
+
+type shot struct {
+	bgr     *gocv.Mat
+	stamp   time.Duration
+	arrived time.Time
+	about   description
+	err     error
+}
+
+// connection is an open camera or stream.
+type connection struct {
+	capture *gocv.VideoCapture
+	// stamped is false when the source has no clock, and FFmpeg makes its timestamps up.
+	stamped bool
+	// lost is the error for when frames stop.
+	lost error
+}
+
+const (
+	// firstFrameTimeout allows for a long wait for a key frame. A silent server fails sooner, by its own timeout.
+	firstFrameTimeout = 30 * time.Second
+	// readAttempts is the number of damaged packets in a row to read past. A closed source fails them all at once.
+	readAttempts = 100
+	// closeWait is how long closing waits for the device to be free again.
+	closeWait = 500 * time.Millisecond
+)
+
+func openLive(ctx context.Context, timeout time.Duration, connect func() (connection, error)) (*live, error) {
+	l := &live{
+		requests: make(chan struct{}, 1), results: make(chan shot, 1), closed: make(chan struct{}),
+		timer: time.NewTimer(timeout),
+	}
+	go l.serve(connect, timeout)
+	first, err := l.receive(ctx, max(timeout, firstFrameTimeout))
+	if err != nil {
+		l.close()
+		return nil, err
+	}
+	l.first, l.about = &first, first.about
+	l.timeout = max(timeout, 3*interval(l.about.rate))
+	l.clock.step = interval(l.about.rate)
+	return l, nil
+}
+
+func (l *live) serve(connect func() (connection, error), timeout time.Duration) {
+	defer close(l.closed)
+	c, err := connect()
+	if err != nil {
+		l.results <- shot{err: err}
+		return
+	}
+	defer c.capture.Close()
+	bgr := gocv.NewMat()
+	defer bgr.Close()
+	about := c.describe()
+	for range l.requests {
+		result := shot{err: c.lost}
+		for attempt, start := 0, time.Now(); attempt < readAttempts && time.Since(start) < timeout; attempt++ {
+			if c.capture.Read(&bgr) && !bgr.Empty() {
+				about.layout.stored = sizeOf(bgr)
+				result = shot{bgr: &bgr, arrived: time.Now(), about: about}
+				break
+			}
+		}
+		if c.stamped {
+			result.stamp = timestamp(c.capture)
+		}
+		l.results <- result
+	}
+}
+
+func (c connection) describe() description {
+	about := description{rate: defaultRate, live: true}
+	if rate := c.capture.Get(gocv.VideoCaptureFPS); rate > 0 && rate <= 1000 { // a stream may give its 90 kHz clock
+		about.rate = rate
+	}
+	if c.capture.Get(backend) == float64(gocv.VideoCaptureFFmpeg) {
+		if width, height := c.capture.Get(aspectWidth), c.capture.Get(aspectHeight); width > 0 && height > 0 {
+			about.layout.pixelAspect = width / height
+		}
+	}
+	return about
+}
+
+func (l *live) receive(ctx context.Context, timeout time.Duration) (shot, error) {
+	if !l.requested {
+		l.requests <- struct{}{}
+		l.requested = true
+	}
+	l.timer.Reset(timeout)
+	select {
+	case result := <-l.results:
+		l.requested = false
+		return result, result.err
+	case <-l.timer.C:
+		return shot{}, fmt.Errorf("no picture for %v", timeout)
+	case <-ctx.Done():
+		return shot{}, ctx.Err()
+	}
+}
+
+func (l *live) describe() description { return l.about }
+
+func (l *live) next(ctx context.Context, keep func(time.Duration) bool) (*gocv.Mat, time.Duration, error) {
+	var result shot
+	if l.first != nil {
+		result, l.first = *l.first, nil
+	} else {
+		var err error
+		if result, err = l.receive(ctx, l.timeout); err != nil {
+			return nil, 0, err
+		}
+	}
+	at := l.clock.tick(result.stamp, result.arrived)
+	if !keep(at) {
+		return nil, at, nil
+	}
+	return result.bgr, at, nil
+}
+
+func (l *live) close() {
+	close(l.requests)
+	l.timer.Reset(closeWait)
+	select {
+	case <-l.closed:
+	case <-l.timer.C:
+	}
+}
+
+// liveClock times frames by the source's own stamps, which are free of the network's jitter, and by their
+// arrival where a stamp is missing or has jumped.
+type liveClock struct {
+	step    time.Duration
+	at      time.Duration
+	stamp   time.Duration
+	arrived time.Time
+}
+
+// clockJump is how far the stamps may run ahead of arrival, in one frame, and still be believed.
+const clockJump = 5 * time.Second
+
+func (c *liveClock) tick(stamp time.Duration, arrived time.Time) time.Duration {
+	if !c.arrived.IsZero() {
+		elapsed, waited := stamp-c.stamp, arrived.Sub(c.arrived)
+		if stamp == 0 || elapsed <= 0 || elapsed > waited+clockJump {
+			// Frames that were held up arrive together, but were not taken together.
+			if elapsed = waited; waited < c.step/4 {
+				elapsed = c.step
+			}
+		}
+		c.at += elapsed
+	}
+	c.stamp, c.arrived = stamp, arrived
+	return c.at
+}

@@ -1,0 +1,113 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
+	"strings"
+)
+
+// Demo names the built-in scene, which never ends. So does the empty string.
+const Demo = "demo"
+
+// Open opens a source, which is one of:
+//
+//   - a video file, or a single picture;
+//   - a folder of pictures, or a pattern such as shot_%04d.png or shot_*.png;
+//   - a camera, by its index (0) or its device (/dev/video0);
+//   - an rtsp, rtsps, http or https URL;
+//   - [Demo].
+//
+// A file or folder that exists comes before any other meaning of its name.
+func Open(source string, options Options) (Source, error) {
+	if err := options.validate(); err != nil {
+		return nil, err
+	}
+	return open(context.Background(), source, options)
+}
+
+func open(ctx context.Context, source string, options Options) (Source, error) {
+	if kindOf(source) == demoKind {
+		return openDemo(options)
+	}
+	name := Name(source)
+	d, err := openDecoder(ctx, source, options)
+	if err == nil {
+		var r *reader
+		if r, err = newReader(name, d, options); err == nil {
+			return r, nil
+		}
+	}
+	return nil, fmt.Errorf("%s: %w", name, err)
+}
+
+type kind int
+
+const (
+	videoKind kind = iota
+	picturesKind
+	cameraKind
+	streamKind
+	demoKind
+)
+
+var cameraPattern = regexp.MustCompile(`^(\d{1,4}|/dev/video\d+|/dev/v4l/.+)$`)
+
+func kindOf(source string) kind {
+	info, err := os.Stat(source)
+	switch {
+	case err == nil && info.Mode()&fs.ModeCharDevice != 0:
+		return cameraKind
+	case err == nil && (info.IsDir() || IsPicture(source)):
+		return picturesKind
+	case err == nil:
+		return videoKind
+	case source == "" || source == Demo:
+		return demoKind
+	case schemePattern.MatchString(strings.TrimSpace(source)):
+		return streamKind
+	case cameraPattern.MatchString(source):
+		return cameraKind
+	case IsPicture(source):
+		return picturesKind
+	}
+	return videoKind
+}
+
+func openDecoder(ctx context.Context, source string, options Options) (decoder, error) {
+	switch kindOf(source) {
+	case picturesKind:
+		return openSequence(source, options)
+	case cameraKind:
+		return openCamera(ctx, source, options)
+	case streamKind:
+		return openStream(ctx, source, options)
+	default:
+		return openVideoFile(source)
+	}
+}
+
+// checkFile gives a plain reason why a path cannot be read as a video or picture.
+func checkFile(path string) error {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return withoutPath(err)
+	case !info.Mode().IsRegular():
+		return errors.New("not a regular file")
+	case info.Size() == 0:
+		return errors.New("the file is empty")
+	}
+	return nil
+}
+
+// withoutPath strips an error of the operation and path, which the caller names in its own way.
+func withoutPath(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
+	}
+	return err
+}

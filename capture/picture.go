@@ -1,0 +1,102 @@
+package capture
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	_ "image/jpeg" // the standard decoders read the headers; OpenCV, which is faster, reads the pixels
+	_ "image/png"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gocv.io/x/gocv"
+	_ "golang.org/x/image/bmp"
+	_ "golang.org/x/image/tiff"
+	_ "golang.org/x/image/webp"
+)
+
+var pictureExtensions = []string{".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm", ".pnm"}
+
+// IsPicture reports whether a file's name is that of a still picture.
+func IsPicture(path string) bool {
+	return slices.Contains(pictureExtensions, strings.ToLower(filepath.Ext(path)))
+}
+
+// ReadGray returns the brightness of a picture file, whatever its name, turned as its Exif data says.
+// 16 bits are reduced to 8, and alpha is ignored.
+func ReadGray(path string) (*image.Gray, error) {
+	bgr, err := decodePicture(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", Name(path), err)
+	}
+	defer bgr.Close()
+	c := newConverter(layout{}, sizeOf(bgr), false)
+	defer c.close()
+	var frame Frame
+	c.convert(&frame, bgr)
+	return frame.Gray, nil
+}
+
+// decodePicture returns a BGR picture, which the caller closes.
+func decodePicture(path string) (gocv.Mat, error) {
+	if err := checkFile(path); err != nil {
+		return gocv.Mat{}, err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return gocv.Mat{}, withoutPath(err)
+	}
+	defer file.Close()
+	size, format, err := readHeader(file)
+	if err != nil {
+		return gocv.Mat{}, err
+	}
+	if err := checkSize(size); err != nil {
+		return gocv.Mat{}, err
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return gocv.Mat{}, withoutPath(err)
+	}
+	// libjpeg fills the rest of a truncated picture with grey, so look for the end marker after the last scan.
+	if format == "jpeg" && bytes.LastIndex(data, []byte{0xff, 0xd9}) < bytes.Index(data, []byte{0xff, 0xda}) {
+		return gocv.Mat{}, ErrTruncated
+	}
+	bgr, err := gocv.IMDecode(data, gocv.IMReadColor)
+	if err != nil {
+		return gocv.Mat{}, err
+	}
+	if bgr.Empty() {
+		_ = bgr.Close()
+		return gocv.Mat{}, fmt.Errorf("the %s picture is damaged, or of a kind that OpenCV does not read", strings.ToUpper(format))
+	}
+	return bgr, nil
+}
+
+var netpbmHeader = regexp.MustCompile(`^P[1-6](?:\s|#[^\n]*\n)+(\d{1,9})(?:\s|#[^\n]*\n)+(\d{1,9})\s`)
+
+// readHeader returns a picture's size and format without decoding it.
+func readHeader(file io.Reader) (image.Point, string, error) {
+	buffered := bufio.NewReader(file)
+	start, _ := buffered.Peek(buffered.Size()) // a short file gives what it has
+	if match := netpbmHeader.FindSubmatch(start); match != nil {
+		width, _ := strconv.Atoi(string(match[1]))
+		height, _ := strconv.Atoi(string(match[2]))
+		return image.Pt(width, height), "netpbm", nil
+	}
+	config, format, err := image.DecodeConfig(buffered)
+	switch {
+	case errors.Is(err, image.ErrFormat) || format == "gif":
+		return image.Point{}, "", errors.New("not a PNG, JPEG, BMP, TIFF, WebP, PPM or PGM picture")
+	case err != nil:
+		return image.Point{}, "", fmt.Errorf("cannot read the picture's header: %w", err)
+	}
+	return image.Pt(config.Width, config.Height), format, nil
+}

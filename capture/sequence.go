@@ -1,0 +1,149 @@
+package capture
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"gocv.io/x/gocv"
+)
+
+// sequence reads picture files as the frames of a video.
+type sequence struct {
+	paths []string
+	about description
+	index int
+	// bgr holds the picture paths[loaded].
+	bgr    gocv.Mat
+	loaded int
+}
+
+func openSequence(source string, options Options) (decoder, error) {
+	paths, err := ListPictures(source)
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	s := &sequence{paths: paths, bgr: gocv.NewMat()}
+	if err := s.load(0); err != nil {
+		s.close()
+		return nil, err
+	}
+	s.about = description{layout: layout{stored: sizeOf(s.bgr)}, rate: cmp.Or(options.Rate, defaultRate), frames: len(paths)}
+	return s, nil
+}
+
+func (s *sequence) describe() description { return s.about }
+
+func (s *sequence) next(_ context.Context, keep func(time.Duration) bool) (*gocv.Mat, time.Duration, error) {
+	index := s.index
+	if index == len(s.paths) {
+		return nil, 0, io.EOF
+	}
+	s.index++
+	at := frameTime(index, s.about.rate)
+	if !keep(at) {
+		return nil, at, nil
+	}
+	if index != s.loaded {
+		if err := s.load(index); err != nil {
+			return nil, 0, err
+		}
+	}
+	if size := sizeOf(s.bgr); size != s.about.layout.stored {
+		return nil, 0, sizeChanged(s.about.layout.stored, size, filepath.Base(s.paths[index]))
+	}
+	return &s.bgr, at, nil
+}
+
+func (s *sequence) load(index int) error {
+	bgr, err := decodePicture(s.paths[index])
+	if err != nil {
+		if len(s.paths) > 1 {
+			err = fmt.Errorf("%s: %w", filepath.Base(s.paths[index]), err)
+		}
+		return err
+	}
+	_ = s.bgr.Close()
+	s.bgr, s.loaded = bgr, index
+	return nil
+}
+
+func (s *sequence) close() { _ = s.bgr.Close() }
+
+// ListPictures returns the files that [Open] reads for a folder, a pattern or a single picture, in the order
+// in which people number them: 9 before 10. Hidden files are left out.
+func ListPictures(source string) ([]string, error) {
+	folder, matches := source, IsPicture
+	info, err := os.Stat(source)
+	switch {
+	case err == nil && !info.IsDir():
+		return []string{source}, nil
+	case errors.Is(err, fs.ErrNotExist) && wildcard.MatchString(filepath.Base(source)):
+		folder, matches = filepath.Dir(source), patternOf(filepath.Base(source)).MatchString
+	case err != nil:
+		return nil, err
+	}
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, entry := range entries {
+		if name := entry.Name(); !entry.IsDir() && name[0] != '.' && matches(name) {
+			paths = append(paths, filepath.Join(folder, name))
+		}
+	}
+	if len(paths) == 0 {
+		return nil, errors.New("no pictures found")
+	}
+	slices.SortStableFunc(paths, compareNumbered)
+	return paths, nil
+}
+
+var wildcard = regexp.MustCompile(`%\d*d|\*`)
+
+// patternOf turns a name with %04d or * into a regular expression.
+func patternOf(name string) *regexp.Regexp {
+	pattern, end := "^", 0
+	for _, span := range wildcard.FindAllStringIndex(name, -1) {
+		pattern += regexp.QuoteMeta(strings.ToValidUTF8(name[end:span[0]], "\uFFFD"))
+		if end = span[1]; name[span[0]] == '*' {
+			pattern += ".*"
+		} else {
+			pattern += `\d+`
+		}
+	}
+	return regexp.MustCompile(pattern + regexp.QuoteMeta(strings.ToValidUTF8(name[end:], "\uFFFD")) + "$")
+}
+
+// compareNumbered orders names as text, without regard to case, but runs of digits by their value.
+func compareNumbered(a, b string) int {
+	a, b = strings.ToLower(a), strings.ToLower(b)
+	for a != "" && b != "" {
+		x, y := leadingDigits(a), leadingDigits(b)
+		if x == "" || y == "" {
+			if a[0] != b[0] {
+				return cmp.Compare(a[0], b[0])
+			}
+			a, b = a[1:], b[1:]
+			continue
+		}
+		a, b = a[len(x):], b[len(y):]
+		x, y = strings.TrimLeft(x, "0"), strings.TrimLeft(y, "0")
+		if order := cmp.Or(len(x)-len(y), strings.Compare(x, y)); order != 0 {
+			return order
+		}
+	}
+	return len(a) - len(b)
+}
+
+func leadingDigits(s string) string { return s[:len(s)-len(strings.TrimLeft(s, "0123456789"))] }
