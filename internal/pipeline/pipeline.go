@@ -50,6 +50,11 @@ type Pair struct {
 // Interval returns the true time between the two frames.
 func (p *Pair) Interval() time.Duration { return p.Second.Time - p.First.Time }
 
+// Source is the part of a [capture.Source] that a pipeline uses.
+type Source interface {
+	Read(ctx context.Context, frame *capture.Frame) error
+}
+
 // Sink takes the pairs in order. An error ends the run.
 type Sink func(*Pair) error
 
@@ -69,6 +74,8 @@ type Pipeline struct {
 	frames [5]arrival
 	// One pair is being solved while the sink has the other.
 	pairs [2]Pair
+	// latest holds the last delivery while nobody is using it. Whoever takes it out puts it, or the next one, back.
+	latest chan delivery
 
 	read, dropped, solved atomic.Int64
 }
@@ -79,15 +86,16 @@ type arrival struct {
 	at time.Time
 }
 
-// delivery passes a frame that the solver has finished with to the sink's goroutine, which frees it.
+// delivery is a solved pair with the frame that no later pair needs.
 type delivery struct {
 	first *arrival
-	pair  *Pair // nil if the size changed after first
+	pair  *Pair // nil if no pair begins with first
 }
 
 // New returns an idle pipeline. Close it to stop the solver's threads.
 func New(policy Policy, options flow.Options) (*Pipeline, error) {
-	p := &Pipeline{policy: policy}
+	p := &Pipeline{policy: policy, latest: make(chan delivery, 1)}
+	p.latest <- delivery{}
 	if err := p.SetOptions(options); err != nil {
 		return nil, err
 	}
@@ -108,6 +116,14 @@ func (p *Pipeline) Counts() Counts {
 	return Counts{Frames: p.read.Load(), Dropped: p.dropped.Load(), Pairs: p.solved.Load()}
 }
 
+// Inspect lends visit the last pair that the sink saw, or nil if no run has one. It may be called from any goroutine
+// but the sink's. Visits and calls of the sink never overlap, and a long visit holds up the pipeline.
+func (p *Pipeline) Inspect(visit func(*Pair)) {
+	d := <-p.latest
+	defer func() { p.latest <- d }()
+	visit(d.pair)
+}
+
 // Close stops the solver's threads. No run may be under way.
 func (p *Pipeline) Close() { p.solver.Close() }
 
@@ -115,7 +131,7 @@ func (p *Pipeline) Close() { p.solver.Close() }
 // If the source fails, the frames before the failure reach the sink first. Run does not close the source.
 //
 // Nothing that the solver learnt in an earlier run affects this one. No pair spans a change of size.
-func (p *Pipeline) Run(parent context.Context, source capture.Source, sink Sink) error {
+func (p *Pipeline) Run(parent context.Context, source Source, sink Sink) error {
 	ctx, stop := context.WithCancelCause(parent)
 	defer stop(nil)
 
@@ -133,7 +149,7 @@ func (p *Pipeline) Run(parent context.Context, source capture.Source, sink Sink)
 	})
 	stages.Go(func() {
 		defer close(deliveries)
-		if err := p.solveAll(ctx, queue, deliveries); err != nil {
+		if err := p.solveAll(ctx, free, queue, deliveries); err != nil {
 			stop(err)
 		}
 	})
@@ -143,8 +159,10 @@ func (p *Pipeline) Run(parent context.Context, source capture.Source, sink Sink)
 				stop(err)
 			}
 		}
-		free <- d.first
+		p.latest <- d
 	}
+	<-p.latest
+	p.latest <- delivery{}
 	stages.Wait()
 
 	if err := context.Cause(ctx); err != nil || errors.Is(readErr, io.EOF) {
@@ -153,7 +171,7 @@ func (p *Pipeline) Run(parent context.Context, source capture.Source, sink Sink)
 	return readErr
 }
 
-func (p *Pipeline) readAll(ctx context.Context, source capture.Source, free, queue chan *arrival) error {
+func (p *Pipeline) readAll(ctx context.Context, source Source, free, queue chan *arrival) error {
 	for {
 		var frame *arrival
 		select {
@@ -182,7 +200,13 @@ func (p *Pipeline) readAll(ctx context.Context, source capture.Source, free, que
 	}
 }
 
-func (p *Pipeline) solveAll(ctx context.Context, queue <-chan *arrival, deliveries chan<- delivery) error {
+func (p *Pipeline) solveAll(ctx context.Context, free, queue chan *arrival, deliveries chan<- delivery) error {
+	deliver := func(d delivery) {
+		if done := <-p.latest; done.first != nil {
+			free <- done.first
+		}
+		deliveries <- d
+	}
 	var first *arrival
 	turn, fresh := 0, true
 	p.solver.SkipLambda = p.SkipLambda
@@ -193,10 +217,10 @@ func (p *Pipeline) solveAll(ctx context.Context, queue <-chan *arrival, deliveri
 		switch {
 		case first == nil:
 		case first.Gray.Rect.Size() != second.Gray.Rect.Size():
-			deliveries <- delivery{first: first}
+			deliver(delivery{first: first})
 			fresh = true
 		default:
-			// The hand-over is unbuffered, so the sink has finished with the pair before last.
+			// The last delivery waited for everyone to finish with the pair before it.
 			pair := &p.pairs[turn]
 			pair.First, pair.Second, pair.Arrived = &first.Frame, &second.Frame, second.at
 			pair.Fresh, pair.Options = fresh, *p.options.Load()
@@ -204,7 +228,7 @@ func (p *Pipeline) solveAll(ctx context.Context, queue <-chan *arrival, deliveri
 				return err
 			}
 			p.solved.Add(1)
-			deliveries <- delivery{first: first, pair: pair}
+			deliver(delivery{first: first, pair: pair})
 			turn, fresh = 1-turn, false
 		}
 		first = second

@@ -42,8 +42,6 @@ func (c *clip) Read(_ context.Context, frame *capture.Frame) error {
 	return nil
 }
 
-func (c *clip) Close() error { return nil }
-
 func picture(width, index int) *image.Gray { return scene.Pan(width, 32, 1, 0, 1).Gray(float64(index)) }
 
 func start(t *testing.T, policy pipeline.Policy) *pipeline.Pipeline {
@@ -164,7 +162,7 @@ func TestASlowSinkDropsAllButTheNewestFrame(t *testing.T) {
 
 // gated gives frames slowly until it is opened.
 type gated struct {
-	capture.Source
+	pipeline.Source
 	open chan struct{}
 }
 
@@ -196,5 +194,25 @@ func TestErrorsEndTheRun(t *testing.T) {
 	defer cancel()
 	if err = p.Run(ctx, newClip(50), func(*pipeline.Pair) error { cancel(); return nil }); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled run gave %v", err)
+	}
+}
+
+func TestInspectSeesTheSinksLastPair(t *testing.T) {
+	p := start(t, pipeline.EveryFrame)
+	last, done := -1, make(chan error)
+	go func() {
+		done <- p.Run(t.Context(), newClip(200), func(pair *pipeline.Pair) error { last = pair.First.Index; return nil })
+	}()
+	for running := true; running; {
+		select {
+		case <-done:
+			running = false
+		default:
+		}
+		p.Inspect(func(pair *pipeline.Pair) {
+			if pair != nil && (!running || pair.First.Index != last || !slices.Equal(pair.First.Gray.Pix, picture(48, last).Pix)) {
+				t.Errorf("saw pair %d after the sink saw %d; running: %v", pair.First.Index, last, running)
+			}
+		})
 	}
 }
