@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"image"
+	"time"
 
 	"github.com/adaflow/adaflow/internal/scene"
 )
@@ -42,7 +43,9 @@ func (d *demo) Read(ctx context.Context, frame *Frame) error {
 		if d.options.keeps(index, at) {
 			frame.Index, frame.Time, frame.Break = index, at, false
 			frame.allocate(d.info.Size, d.options.Color)
+			start := time.Now()
 			d.scene.Render(frame.Gray, frame.Color, at)
+			frame.Busy = time.Since(start)
 			return nil
 		}
 	}

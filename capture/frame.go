@@ -18,6 +18,9 @@ type Frame struct {
 	// Break is true when the frame does not follow from the one before: the source has looped or
 	// reconnected. No flow should be computed across a break, and only a break can change the size.
 	Break bool
+	// Busy is how long the frame took to decode and convert. For a camera or stream, whose decoding cannot be
+	// told from waiting, it is the conversion alone.
+	Busy time.Duration
 	// Gray is the brightness, 0..255.
 	Gray *image.Gray
 	// Color is the same picture in colour, when [Options.Color] asks for it.

@@ -29,19 +29,58 @@ func Open(source string, options Options) (Source, error) {
 	return open(context.Background(), source, options)
 }
 
-func open(ctx context.Context, source string, options Options) (Source, error) {
-	if kindOf(source) == demoKind {
-		return openDemo(options)
+// OpenFile is [Open] for names that must stay on the disk, such as those in a list: it opens a video, a picture,
+// a folder or a pattern, and never a camera, a stream or the demo.
+func OpenFile(path string, options Options) (Source, error) {
+	if err := options.validate(); err != nil {
+		return nil, err
 	}
-	name := Name(source)
-	d, err := openDecoder(ctx, source, options)
+	if kindOf(path) == picturesKind {
+		return open(context.Background(), path, options)
+	}
+	d, err := openVideoFile(path)
+	return sourceOf(Name(path), d, err, options)
+}
+
+// OpenPictures opens picture files, in the order given, as a sequence with a name for its errors.
+func OpenPictures(name string, paths []string, options Options) (Source, error) {
+	if err := options.validate(); err != nil {
+		return nil, err
+	}
+	d, err := openSequence(paths, options)
+	return sourceOf(name, d, err, options)
+}
+
+func open(ctx context.Context, source string, options Options) (Source, error) {
+	var d decoder
+	var err error
+	switch kindOf(source) {
+	case demoKind:
+		return openDemo(options)
+	case cameraKind:
+		d, err = openCamera(ctx, source, options)
+	case streamKind:
+		d, err = openStream(ctx, source, options)
+	case videoKind:
+		d, err = openVideoFile(source)
+	case picturesKind:
+		var paths []string
+		if paths, err = ListPictures(source); err == nil {
+			d, err = openSequence(paths, options)
+		}
+	}
+	return sourceOf(Name(source), d, err, options)
+}
+
+// sourceOf makes a source of a newly opened decoder, or puts its name to the error.
+func sourceOf(name string, d decoder, err error, options Options) (Source, error) {
 	if err == nil {
 		var r *reader
 		if r, err = newReader(name, d, options); err == nil {
 			return r, nil
 		}
 	}
-	return nil, fmt.Errorf("%s: %w", name, err)
+	return nil, fmt.Errorf("%s: %w", name, withoutPath(err))
 }
 
 type kind int
@@ -75,19 +114,6 @@ func kindOf(source string) kind {
 		return picturesKind
 	}
 	return videoKind
-}
-
-func openDecoder(ctx context.Context, source string, options Options) (decoder, error) {
-	switch kindOf(source) {
-	case picturesKind:
-		return openSequence(source, options)
-	case cameraKind:
-		return openCamera(ctx, source, options)
-	case streamKind:
-		return openStream(ctx, source, options)
-	default:
-		return openVideoFile(source)
-	}
 }
 
 // checkFile gives a plain reason why a path cannot be read as a video or picture.

@@ -3,6 +3,7 @@ package capture
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -15,6 +16,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"gocv.io/x/gocv"
 	_ "golang.org/x/image/bmp"
@@ -99,4 +101,20 @@ func readHeader(file io.Reader) (image.Point, string, error) {
 		return image.Point{}, "", fmt.Errorf("cannot read the picture's header: %w", err)
 	}
 	return image.Pt(config.Width, config.Height), format, nil
+}
+
+// ReadPair reads two pictures as [ReadGray] does, both at once, and checks that they are of one size.
+func ReadPair(firstPath, secondPath string) (first, second *image.Gray, err error) {
+	var reading sync.WaitGroup
+	var secondErr error
+	reading.Go(func() { second, secondErr = ReadGray(secondPath) })
+	first, err = ReadGray(firstPath)
+	reading.Wait()
+	if err = cmp.Or(err, secondErr); err != nil {
+		return nil, nil, err
+	}
+	if a, b := first.Rect.Size(), second.Rect.Size(); a != b {
+		return nil, nil, fmt.Errorf("%w: %s is %d×%d and %s is %d×%d", ErrSizeChanged, firstPath, a.X, a.Y, secondPath, b.X, b.Y)
+	}
+	return first, second, nil
 }

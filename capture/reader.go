@@ -72,7 +72,11 @@ func (r *reader) Read(ctx context.Context, frame *Frame) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
+		start := time.Now()
 		bgr, at, err := r.decoder.next(ctx, r.keep)
+		if r.info.Live {
+			start = time.Now()
+		}
 		if err == nil && bgr != nil && sizeOf(*bgr) != r.stored {
 			err = sizeChanged(r.stored, sizeOf(*bgr), fmt.Sprint("frame ", r.index))
 		}
@@ -89,6 +93,7 @@ func (r *reader) Read(ctx context.Context, frame *Frame) error {
 			frame.Index, frame.Time, frame.Break = r.index, at, false
 			r.index++
 			r.converter.convert(frame, *bgr)
+			frame.Busy = time.Since(start)
 			return nil
 		}
 	}

@@ -27,10 +27,11 @@ type sequence struct {
 	loaded int
 }
 
-func openSequence(source string, options Options) (decoder, error) {
-	paths, err := ListPictures(source)
-	if err != nil {
-		return nil, withoutPath(err)
+var errNoPictures = errors.New("no pictures found")
+
+func openSequence(paths []string, options Options) (decoder, error) {
+	if len(paths) == 0 {
+		return nil, errNoPictures
 	}
 	s := &sequence{paths: paths, bgr: gocv.NewMat()}
 	if err := s.load(0); err != nil {
@@ -103,7 +104,7 @@ func ListPictures(source string) ([]string, error) {
 		}
 	}
 	if len(paths) == 0 {
-		return nil, errors.New("no pictures found")
+		return nil, errNoPictures
 	}
 	slices.SortStableFunc(paths, compareNumbered)
 	return paths, nil

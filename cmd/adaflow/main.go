@@ -13,6 +13,7 @@ import (
 )
 
 type cli struct {
+	Pair pairCommand `cmd:"" help:"Compute the flow between two pictures."`
 }
 
 // usageError marks a mistake on the command line that only a command's Run can see.

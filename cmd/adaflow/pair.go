@@ -1,0 +1,115 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"image/png"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/adaflow/adaflow/capture"
+	"github.com/adaflow/adaflow/flow"
+	"github.com/adaflow/adaflow/flow/eval"
+	"github.com/adaflow/adaflow/flow/flowio"
+	"github.com/adaflow/adaflow/internal/atomicfile"
+	"github.com/adaflow/adaflow/viz"
+)
+
+type pairCommand struct {
+	First   string `arg:"" help:"The first picture: PNG, JPEG, BMP, TIFF, WebP, PPM or PGM."`
+	Second  string `arg:"" help:"The second picture, of the same size."`
+	Output  string `short:"o" placeholder:"OUT" help:"Write the flow here, as .flo, .npy or KITTI's .png."`
+	Lambda  string `placeholder:"OUT.npy" help:"Write λ here (float32, height × width, 0 to 1)."`
+	Picture string `placeholder:"OUT.png" help:"Write the flow in colour here."`
+	Repeat  int    `default:"1" placeholder:"N" help:"Solve N times, for --json to report the fastest."`
+	JSON    bool   `help:"Print the size and the time of a solve, in milliseconds, as JSON."`
+	solverFlags
+}
+
+// Validate is called by kong, so that a wrong name is found before any work is done.
+func (c *pairCommand) Validate() error {
+	if c.Output != "" {
+		if _, err := flowio.FormatOf(c.Output); err != nil {
+			return err
+		}
+	}
+	switch {
+	case c.Second == "": // kong reports the missing argument
+	case c.Output == "" && c.Lambda == "" && c.Picture == "" && !c.JSON:
+		return errors.New("nothing to write: give -o OUT.flo, --picture OUT.png, --lambda OUT.npy or --json")
+	case c.Lambda != "" && !strings.EqualFold(filepath.Ext(c.Lambda), ".npy"):
+		return errors.New("--lambda needs a name that ends in .npy")
+	case c.Picture != "" && !strings.EqualFold(filepath.Ext(c.Picture), ".png"):
+		return errors.New("--picture needs a name that ends in .png")
+	case c.Repeat < 1:
+		return errors.New("--repeat must be at least 1")
+	}
+	taken := []string{c.First, c.Second}
+	for _, output := range []string{c.Output, c.Lambda, c.Picture} {
+		for _, other := range taken {
+			if output != "" && sameFile(output, other) {
+				return fmt.Errorf("writing %s would overwrite an input or another output", output)
+			}
+		}
+		taken = append(taken, output)
+	}
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return filepath.Clean(a) == filepath.Clean(b) || errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+func (c *pairCommand) Run(ctx context.Context) error {
+	options, err := c.options()
+	if err != nil {
+		return err
+	}
+	first, second, err := capture.ReadPair(c.First, c.Second)
+	if err != nil {
+		return err
+	}
+	size := first.Rect.Size()
+	field := flow.NewField(size.X, size.Y)
+	if c.Lambda == "" {
+		field.Lambda = nil
+	}
+	timing, err := eval.Time(ctx, field, first, second, options, c.Repeat)
+	if err != nil {
+		return err
+	}
+	if err := c.write(field); err != nil || !c.JSON {
+		return err
+	}
+	return json.NewEncoder(os.Stdout).Encode(map[string]any{"ms": timing.Milliseconds, "width": size.X, "height": size.Y})
+}
+
+func (c *pairCommand) write(field *flow.Field) error {
+	if c.Output != "" {
+		if err := flowio.WriteFile(c.Output, field); err != nil {
+			return err
+		}
+	}
+	if c.Lambda != "" {
+		if err := flowio.WritePlaneFile(c.Lambda, flowio.Plane{Width: field.Width, Height: field.Height, Values: field.Lambda}); err != nil {
+			return err
+		}
+	}
+	if c.Picture == "" {
+		return nil
+	}
+	reach := viz.Reach(field)
+	picture := viz.FlowImage(field, reach)
+	viz.DrawWheelLegend(picture, reach, "px")
+	var encoded bytes.Buffer
+	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&encoded, picture); err != nil {
+		return err
+	}
+	return atomicfile.Write(c.Picture, encoded.Bytes())
+}
