@@ -36,7 +36,7 @@ type Pair struct {
 	Field *flow.Field
 	// Cut is true when the frames show different scenes, so that the field means nothing.
 	Cut bool
-	// Fresh is true when no pair leads up to this one: it is the first of a run, or the first at a new size.
+	// Fresh is true when no pair leads up to this one: at the start of a run, and after a break or a change of size.
 	Fresh bool
 	// Options are those that the field was solved with.
 	Options flow.Options
@@ -130,7 +130,7 @@ func (p *Pipeline) Close() { p.solver.Close() }
 // Run calls sink, on the calling goroutine, for each pair of frames until the source ends, and then returns nil.
 // If the source fails, the frames before the failure reach the sink first. Run does not close the source.
 //
-// Nothing that the solver learnt in an earlier run affects this one. No pair spans a change of size.
+// Nothing that the solver learnt in an earlier run affects this one. No pair spans a break or a change of size.
 func (p *Pipeline) Run(parent context.Context, source Source, sink Sink) error {
 	ctx, stop := context.WithCancelCause(parent)
 	defer stop(nil)
@@ -188,6 +188,7 @@ func (p *Pipeline) readAll(ctx context.Context, source Source, free, queue chan 
 			select {
 			case stale := <-queue:
 				p.dropped.Add(1)
+				frame.Break = frame.Break || stale.Break
 				free <- stale
 			default:
 			}
@@ -216,7 +217,7 @@ func (p *Pipeline) solveAll(ctx context.Context, free, queue chan *arrival, deli
 		}
 		switch {
 		case first == nil:
-		case first.Gray.Rect.Size() != second.Gray.Rect.Size():
+		case second.Break || first.Gray.Rect.Size() != second.Gray.Rect.Size():
 			deliver(delivery{first: first})
 			fresh = true
 		default:

@@ -6,6 +6,7 @@ import (
 	"image"
 	"io"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -17,10 +18,11 @@ import (
 
 // clip plays a pan, with one frame for each of the widths, and then fails with end.
 type clip struct {
-	widths []int
-	end    error
-	next   int
-	atEnd  chan struct{}
+	widths  []int
+	end     error
+	breakAt int
+	next    int
+	atEnd   chan struct{}
 }
 
 func newClip(frames int) *clip { return &clip{widths: slices.Repeat([]int{48}, frames), end: io.EOF} }
@@ -38,6 +40,7 @@ func (c *clip) Read(_ context.Context, frame *capture.Frame) error {
 	}
 	copy(frame.Gray.Pix, gray.Pix)
 	frame.Index, frame.Time = c.next, time.Duration(c.next)*40*time.Millisecond
+	frame.Break = c.next == c.breakAt
 	c.next++
 	return nil
 }
@@ -97,8 +100,8 @@ func TestRunsShareBuffersButNotHistory(t *testing.T) {
 	}
 }
 
-func TestNoPairSpansAChangeOfSize(t *testing.T) {
-	source := &clip{widths: []int{48, 48, 48, 20, 33, 20, 33, 20, 33, 64, 64, 64}, end: io.EOF}
+func TestNoPairSpansABreakOrAChangeOfSize(t *testing.T) {
+	source := &clip{widths: []int{48, 48, 48, 20, 33, 20, 33, 20, 33, 64, 64, 64, 64, 64}, breakAt: 12, end: io.EOF}
 	var firsts, fresh []int
 	err := start(t, pipeline.EveryFrame).Run(t.Context(), source, func(pair *pipeline.Pair) error {
 		if pair.Field.Width != pair.First.Gray.Rect.Dx() {
@@ -109,7 +112,7 @@ func TestNoPairSpansAChangeOfSize(t *testing.T) {
 		}
 		return nil
 	})
-	if err != nil || !slices.Equal(firsts, []int{0, 1, 9, 10}) || !slices.Equal(fresh, []int{0, 9}) {
+	if err != nil || !slices.Equal(firsts, []int{0, 1, 9, 10, 12}) || !slices.Equal(fresh, []int{0, 9, 12}) {
 		t.Errorf("pairs %v, fresh %v, error %v", firsts, fresh, err)
 	}
 }
@@ -214,5 +217,21 @@ func TestInspectSeesTheSinksLastPair(t *testing.T) {
 				t.Errorf("saw pair %d after the sink saw %d; running: %v", pair.First.Index, last, running)
 			}
 		})
+	}
+}
+
+func TestABreakSurvivesBeingDropped(t *testing.T) {
+	source := newClip(200)
+	source.atEnd, source.breakAt = make(chan struct{}), 150
+	gate := gated{source, make(chan struct{})}
+	open := sync.OnceFunc(func() { close(gate.open); <-source.atEnd })
+	err := start(t, pipeline.NewestFrame).Run(t.Context(), gate, func(pair *pipeline.Pair) error {
+		if open(); pair.First.Index < 150 && pair.Second.Index >= 150 {
+			t.Errorf("frames %d and %d were paired", pair.First.Index, pair.Second.Index)
+		}
+		return nil
+	})
+	if err != nil {
+		t.Error(err)
 	}
 }
