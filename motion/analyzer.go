@@ -1,0 +1,253 @@
+package motion
+
+import (
+	"fmt"
+	"image"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/adaflow/adaflow/flow"
+)
+
+// Pair is the flow between two frames of a video.
+type Pair struct {
+	Field *flow.Field
+	// Frame is the second frame, of the field's size. It may be nil, but then motion is not checked against the picture,
+	// and a lasting error in the flow can give a false event.
+	Frame *image.Gray
+	// Index and Time are those of the first frame.
+	Index int
+	Time  time.Duration
+	// Interval is the true time from the first frame to the second.
+	Interval time.Duration
+	// Cut is that of [flow.Step].
+	Cut bool
+	// SourceWidth is the camera's own width, if its frames were resized. [Scale.PerPixel] is the length of one of its pixels.
+	SourceWidth int
+}
+
+// Analyzer follows the motion in one video. It is not safe for concurrent use.
+type Analyzer struct {
+	options Options
+	ruler   ruler
+	zones   []*zone
+	lines   []*line
+
+	fitter  fitter
+	tracker tracker
+	heat    heat
+	lastID  int
+	last    Report // its index and time alone
+}
+
+// New returns an analyzer. It takes its size from the first pair.
+func New(options Options) (*Analyzer, error) {
+	a := &Analyzer{}
+	if _, err := a.SetOptions(options); err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+// SetOptions changes the options between two pairs. Zones and lines that keep their names keep their events and counts.
+// It returns the end of any event in a zone that is gone. The options' slices must not change afterwards.
+func (a *Analyzer) SetOptions(options Options) ([]Event, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	oldZones, oldLines := a.zones, a.lines
+	a.options, a.ruler, a.zones, a.lines = options, newRuler(options.Scale), nil, nil
+	for _, wanted := range options.ActiveZones() {
+		z := &zone{}
+		if i := slices.IndexFunc(oldZones, func(z *zone) bool { return z.Name == wanted.Name }); i >= 0 {
+			z, oldZones = oldZones[i], slices.Delete(oldZones, i, i+1)
+		}
+		z.Zone, a.zones = wanted, append(a.zones, z)
+	}
+	for _, wanted := range options.Lines {
+		l := &line{}
+		if i := slices.IndexFunc(oldLines, func(l *line) bool { return l.Name == wanted.Name }); i >= 0 {
+			l = oldLines[i]
+		}
+		l.Line, a.lines = wanted, append(a.lines, l)
+	}
+	for _, t := range a.tracker.tracks {
+		t.sides = t.sides[:0]
+	}
+	if a.tracker.grid != nil {
+		a.layShapes()
+	}
+	return a.end(oldZones), nil
+}
+
+// Reset forgets what was moving, and returns the end of every open event. Call it when the video ends or breaks off.
+// The lines' counts and the heat map stay.
+func (a *Analyzer) Reset() []Event {
+	a.forget()
+	return a.end(a.zones)
+}
+
+// Analyze takes the next pair, and keeps no reference to it. The report is the caller's to keep. A field of another
+// size than the last starts afresh, as after [Analyzer.Reset].
+func (a *Analyzer) Analyze(pair Pair) (Report, error) {
+	if err := pair.validate(); err != nil {
+		return Report{}, err
+	}
+	a.last = Report{Index: pair.Index, Time: rounded(pair.Time.Seconds(), 6)}
+	report := a.last
+	report.DT, report.Cut, report.Unit, report.Regions = pair.Interval.Seconds(), pair.Cut, a.options.Scale.Speeds(), []Region{}
+	if g := a.tracker.grid; g == nil || g.width != pair.Field.Width || g.height != pair.Field.Height {
+		report.Events = a.Reset()
+		a.tracker.grid = newGrid(pair.Field.Width, pair.Field.Height)
+		a.heat = heat{make([]float64, len(a.tracker.masked)), 1}
+		a.layShapes()
+	}
+	for _, z := range a.zones {
+		z.visitors = z.visitors[:0]
+	}
+	a.heat.pass(report.DT)
+	if pair.Cut {
+		a.forget()
+		report.add(Event{Type: Cut})
+	} else {
+		a.measure(pair, &report)
+	}
+
+	report.Zones, report.Lines = make([]ZoneState, len(a.zones)), make([]LineCount, len(a.lines))
+	for i, z := range a.zones {
+		z.judge(&report)
+		report.Zones[i] = z.state()
+	}
+	for i, l := range a.lines {
+		report.Lines[i] = LineCount{l.Name, l.forward, l.backward}
+	}
+	return report, nil
+}
+
+func (p Pair) validate() error {
+	f := p.Field
+	if err := flow.CheckSize(f.Width, f.Height); err != nil {
+		return err
+	}
+	if n := f.Width * f.Height; len(f.U) < n || len(f.V) < n || f.Lambda != nil && len(f.Lambda) < n {
+		return fmt.Errorf("the planes of the %d×%d field are too short", f.Width, f.Height)
+	}
+	if p.Frame != nil && p.Frame.Rect.Size() != image.Pt(f.Width, f.Height) {
+		return fmt.Errorf("the frame is %d×%d but its field is %d×%d", p.Frame.Rect.Dx(), p.Frame.Rect.Dy(), f.Width, f.Height)
+	}
+	if p.Interval <= 0 {
+		return fmt.Errorf("the interval between two frames must be above 0, not %v", p.Interval)
+	}
+	return nil
+}
+
+// measure finds the camera and the regions, and shows each region to the zones, lines and heat map.
+func (a *Analyzer) measure(pair Pair, report *Report) {
+	k, g := &a.tracker, a.tracker.grid
+	report.Camera = a.fitter.fit(pair.Field, a.backgroundPrior)
+	removed := &Camera{}
+	if a.options.Stabilize {
+		removed = &report.Camera
+	}
+	ruler := a.ruler
+	if a.options.Scale.PerPixel > 0 && pair.SourceWidth > 0 {
+		ruler.factor *= float64(pair.SourceWidth) / float64(g.width)
+	}
+	g.read(pair.Field, removed)
+	k.follow(report.DT, max(int(math.Round(a.options.MinArea/g.share(1))), 2), ruler)
+
+	// The zones point into this slice, so it must not grow.
+	report.Regions = make([]Region, 0, len(k.tracks))
+	for _, t := range k.tracks {
+		t.examine(g, pair.Field, removed, pair.Frame)
+		var region *Region
+		if t.reported() {
+			report.Regions = append(report.Regions, a.region(t))
+			region = &report.Regions[len(report.Regions)-1]
+			a.heat.add(t.cells, report.DT)
+			for _, z := range a.zones {
+				z.visit(k, t, region, ruler)
+			}
+		}
+		if len(t.cells) > 0 {
+			a.watchLines(t, region, report)
+		}
+	}
+	k.advance(removed)
+}
+
+// backgroundPrior makes what was moving a moment ago count little, so that a lorry that fills most of the picture
+// is not taken for the background.
+func (a *Analyzer) backgroundPrior(x, y int) float32 {
+	g := a.tracker.grid
+	switch cell := g.cellAt(x, y); {
+	case g.masked[cell]:
+		return 0
+	case g.moving[cell] && a.options.Stabilize:
+		return 0.15
+	}
+	return 1
+}
+
+func (a *Analyzer) region(t *track) Region {
+	if t.id == 0 {
+		a.lastID++
+		t.id = a.lastID
+	}
+	g, velocity := a.tracker.grid, t.velocity()
+	low, high := g.point(t.box.low), g.point(t.box.high)
+	region := Region{
+		ID: t.id, Area: rounded(g.share(len(t.cells)), 5), Age: rounded(t.age, 3),
+		VX: rounded(float64(velocity.x), 3), VY: rounded(float64(velocity.y), 3),
+		Speed: significant(t.speed()), Direction: velocity.direction(),
+	}
+	for i, edge := range [...]float64{low[0], low[1], high[0], high[1]} {
+		region.Box[i] = rounded(min(max(edge, 0), 1), 4)
+	}
+	return region
+}
+
+// watchLines takes a nil region for a track that is not proven, which crosses nothing yet.
+func (a *Analyzer) watchLines(t *track, region *Region, report *Report) {
+	for i, l := range a.lines {
+		if i == len(t.sides) {
+			t.sides = append(t.sides, side{})
+		}
+		if way, count := l.watch(a.tracker.grid, t, &t.sides[i]); count > 0 {
+			mover := &Mover{region.ID, region.Box, region.Speed, report.Unit, region.Direction}
+			report.add(Event{Type: Crossing, Line: l.Name, Way: way, Count: count, Mover: mover})
+		}
+	}
+}
+
+func (a *Analyzer) layShapes() {
+	g := a.tracker.grid
+	clear(g.masked)
+	for _, mask := range a.options.Masks {
+		g.fill(g.masked, mask)
+	}
+	for _, z := range a.zones {
+		z.layOver(g)
+	}
+}
+
+func (a *Analyzer) forget() {
+	a.tracker.tracks = nil
+	if a.tracker.grid != nil {
+		a.tracker.forget()
+	}
+}
+
+func (a *Analyzer) end(zones []*zone) []Event {
+	report := a.last
+	for _, z := range zones {
+		z.end(&report)
+	}
+	return report.Events
+}
+
+func (r *Report) add(event Event) {
+	event.Index, event.Time = r.Index, r.Time
+	r.Events = append(r.Events, event)
+}

@@ -1,0 +1,152 @@
+package motion
+
+import (
+	"image"
+	"math"
+
+	"github.com/adaflow/adaflow/flow"
+)
+
+const (
+	witnessCount = 12
+	patchSide    = 5 // samples each way
+	// Witnesses testify after at least this many pairs, once they have gone this many spacings of a patch's samples.
+	leastPairs, leastTravel = 2, 1.5
+	// They are replaced when they have gone this far, or after this many pairs, with no proof.
+	mostTravel, mostPairs = 8, 40
+	// leastContrast is the deviation, in grey levels, below which a patch is too faint to prove anything.
+	leastContrast = 2
+	// renewal is how many pairs a proof is left to stand before the next is sought.
+	renewal = 15
+)
+
+// patch is the brightness around a point, less its mean.
+type patch [patchSide * patchSide]float32
+
+// witness is a point of a track, carried along by the flow.
+type witness struct {
+	start   vec
+	carried vec // where the flow has taken it
+	resting vec // where it would be as part of the background
+	look    patch
+}
+
+// witnesses prove that a track really moves: the picture must look as it did where the flow has carried them, and not where they
+// would have rested. An error in the flow fits the noise of one pair at best, so it fails over several.
+type witnesses struct {
+	points [witnessCount]witness
+	count  int
+	pairs  int
+}
+
+// examine follows a track's witnesses through one pair, and renews its proof when they give one. The frame may be nil.
+func (t *track) examine(g *grid, field *flow.Field, camera *Camera, frame *image.Gray) {
+	w, spacing := &t.witnesses, max(g.step/4, 2)
+	if len(t.cells) > 0 {
+		t.proof = max(t.proof-1, 0)
+	}
+	if w.count == 0 {
+		if len(t.cells) > 0 && t.proof < proofLife-renewal {
+			w.choose(g, t.cells, field, frame, spacing)
+		}
+		return
+	}
+	travel := w.carry(field, camera) / float32(spacing)
+	switch {
+	case w.pairs < leastPairs:
+	case travel >= leastTravel && (frame == nil || w.agree(frame, spacing)):
+		t.proof, w.count = proofLife, 0
+	case travel > mostTravel || w.pairs > mostPairs:
+		w.count = 0
+	}
+}
+
+// choose spreads the witnesses over the cells, at their places in the pair's second frame.
+func (w *witnesses) choose(g *grid, cells []int32, field *flow.Field, frame *image.Gray, spacing int) {
+	w.count, w.pairs = min(witnessCount, len(cells)), 0
+	for i := range w.count {
+		at := g.position(cells[(2*i+1)*len(cells)/(2*w.count)])
+		at = at.plus(motionAt(field, at))
+		point := &w.points[i]
+		point.start, point.carried, point.resting = at, at, at
+		if frame != nil {
+			point.look.read(frame, at, spacing)
+		}
+	}
+}
+
+// carry moves the witnesses on by one pair, and returns how far they typically are from rest. What stays put in the picture
+// while the camera moves is a caption or a logo, and has gone nowhere.
+func (w *witnesses) carry(field *flow.Field, camera *Camera) float32 {
+	w.pairs++
+	var travels [witnessCount]float32
+	for i := range w.count {
+		p := &w.points[i]
+		p.carried, p.resting = p.carried.plus(motionAt(field, p.carried)), p.resting.plus(camera.at(p.resting))
+		travels[i] = min(p.carried.minus(p.resting).length(), 3*p.carried.minus(p.start).length())
+	}
+	return quantile(travels[:w.count], 0.5)
+}
+
+// agree compares correlations, which a change of light leaves alone.
+func (w *witnesses) agree(frame *image.Gray, spacing int) bool {
+	votes := 0
+	for i := range w.count {
+		p := &w.points[i]
+		if p.look.dot(&p.look) < leastContrast*leastContrast*float32(len(p.look)) {
+			continue
+		}
+		var carried, resting patch
+		carried.read(frame, p.carried, spacing)
+		resting.read(frame, p.resting, spacing)
+		if moved, stayed := p.look.correlation(&carried), p.look.correlation(&resting); moved > 0.6 && 1-moved < 0.5*(1-stayed)-0.02 {
+			votes++
+		}
+	}
+	return votes >= max(w.count/3, 2)
+}
+
+func motionAt(field *flow.Field, p vec) vec {
+	u, v := field.At(min(max(int(p.x+0.5), 0), field.Width-1), min(max(int(p.y+0.5), 0), field.Height-1))
+	if motion := (vec{u, v}); motion.square() < wildMotion*wildMotion {
+		return motion
+	}
+	return vec{}
+}
+
+// read samples the frame between its pixels. A patch that leaves the frame is blank.
+func (p *patch) read(frame *image.Gray, centre vec, spacing int) {
+	span := (patchSide - 1) * spacing
+	corner := centre.minus(vec{float32(span) / 2, float32(span) / 2})
+	if !(corner.x >= 0 && corner.y >= 0 && corner.x < float32(frame.Rect.Dx()-span-1) && corner.y < float32(frame.Rect.Dy()-span-1)) {
+		*p = patch{}
+		return
+	}
+	left, top := int(corner.x), int(corner.y)
+	fx, fy := corner.x-float32(left), corner.y-float32(top)
+	var sum float32
+	for row := range patchSide {
+		above := frame.Pix[(top+row*spacing)*frame.Stride+left:]
+		below := above[frame.Stride:]
+		for column := range patchSide {
+			x := column * spacing
+			v := (1-fy)*((1-fx)*float32(above[x])+fx*float32(above[x+1])) + fy*((1-fx)*float32(below[x])+fx*float32(below[x+1]))
+			p[row*patchSide+column] = v
+			sum += v
+		}
+	}
+	for i := range p {
+		p[i] -= sum / float32(len(p))
+	}
+}
+
+func (p *patch) dot(q *patch) (sum float32) {
+	for i := range p {
+		sum += p[i] * q[i]
+	}
+	return sum
+}
+
+func (p *patch) correlation(q *patch) float32 {
+	return p.dot(q) / float32(math.Sqrt(float64(p.dot(p)*q.dot(q))+1e-6))
+}
