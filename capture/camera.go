@@ -16,7 +16,7 @@ func openCamera(ctx context.Context, source string, options Options) (decoder, e
 	if index, err := strconv.Atoi(source); err == nil {
 		device = "/dev/video" + strconv.Itoa(index)
 	}
-	return openLive(ctx, options.timeout(), func() (connection, error) {
+	return openLive(ctx, source, options.timeout(), func() (connection, error) {
 		if err := checkDevice(device); err != nil {
 			return connection{}, err
 		}

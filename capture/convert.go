@@ -44,6 +44,9 @@ func (c *converter) convert(frame *Frame, bgr gocv.Mat) {
 	}
 	if c.color {
 		c.convertColor(frame.Color, bgr, asStored)
+		if c.layout.bt709 {
+			c.mendColors(frame.Color)
+		}
 	}
 	closeMats(c.views)
 	c.views, c.used = c.views[:0], 0
@@ -81,6 +84,23 @@ func (c *converter) convertColor(dst *picture.I420, bgr gocv.Mat, asStored bool)
 	c.reshape(c.wrap(dst.Y, c.size), c.view(planes.Region(image.Rectangle{Max: size})))
 	c.reshape(c.wrap(dst.Cb, chromaSize), c.wrap(pix[luma:], half))
 	c.reshape(c.wrap(dst.Cr, chromaSize), c.wrap(pix[luma+chroma:], half))
+}
+
+// mendColors turns BT.709 into BT.601. OpenCV has converted to BGR and back as BT.601, so the planes still hold
+// the stored values. The factors are those of the product of one standard's matrix and the other's inverse.
+func (c *converter) mendColors(p *picture.I420) {
+	size := image.Pt(p.ChromaSize())
+	y, cb, cr := c.wrap(p.Y, c.size), c.wrap(p.Cb, size), c.wrap(p.Cr, size)
+	mix := func(dst gocv.Mat, ofCb, ofCr float64) {
+		gocv.AddWeighted(cb, ofCb, cr, ofCr, 128*(1-ofCb-ofCr), &dst)
+	}
+	lift, fullLift, newCb := c.temporary(), c.temporary(), c.temporary()
+	mix(lift, 0.0993, 0.1917)
+	mix(newCb, 0.9899, -0.1107)
+	mix(cr, -0.0725, 0.9834)
+	newCb.CopyTo(&cb)
+	gocv.Resize(lift, &fullLift, c.size, 0, 0, gocv.InterpolationLinear)
+	gocv.AddWeighted(y, 1, fullLift, 1, -128, &y)
 }
 
 // joinPlanes returns the three planes as one slice, if they follow each other in memory.

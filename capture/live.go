@@ -14,6 +14,7 @@ type live struct {
 	about   description
 	timeout time.Duration
 	clock   liveClock
+	damage  *damageLog
 
 	requests chan struct{}
 	results  chan shot
@@ -30,6 +31,8 @@ type shot struct {
 	stamp   time.Duration
 	arrived time.Time
 	about   description
+	// skipped is true if damaged packets came before the picture.
+	skipped bool
 	err     error
 }
 
@@ -51,10 +54,10 @@ const (
 	closeWait = 500 * time.Millisecond
 )
 
-func openLive(ctx context.Context, timeout time.Duration, connect func() (connection, error)) (*live, error) {
+func openLive(ctx context.Context, name string, timeout time.Duration, connect func() (connection, error)) (*live, error) {
 	l := &live{
 		requests: make(chan struct{}, 1), results: make(chan shot, 1), closed: make(chan struct{}),
-		timer: time.NewTimer(timeout),
+		timer: time.NewTimer(timeout), damage: newDamageLog(name),
 	}
 	go l.serve(connect, timeout)
 	first, err := l.receive(ctx, max(timeout, firstFrameTimeout))
@@ -84,7 +87,7 @@ func (l *live) serve(connect func() (connection, error), timeout time.Duration) 
 		for attempt, start := 0, time.Now(); attempt < readAttempts && time.Since(start) < timeout; attempt++ {
 			if c.capture.Read(&bgr) && !bgr.Empty() {
 				about.layout.stored = sizeOf(bgr)
-				result = shot{bgr: &bgr, arrived: time.Now(), about: about}
+				result = shot{bgr: &bgr, arrived: time.Now(), about: about, skipped: attempt > 0}
 				break
 			}
 		}
@@ -138,6 +141,7 @@ func (l *live) next(ctx context.Context, keep func(time.Duration) bool) (*gocv.M
 		}
 	}
 	at := l.clock.tick(result.stamp, result.arrived)
+	l.damage.note(at, result.skipped && at > 0) // a stream is mostly joined between key frames
 	if !keep(at) {
 		return nil, at, nil
 	}
@@ -146,6 +150,7 @@ func (l *live) next(ctx context.Context, keep func(time.Duration) bool) (*gocv.M
 
 func (l *live) close() {
 	close(l.requests)
+	l.damage.close()
 	l.timer.Reset(closeWait)
 	select {
 	case <-l.closed:

@@ -93,7 +93,13 @@ const (
 	demoKind
 )
 
-var cameraPattern = regexp.MustCompile(`^(\d{1,4}|/dev/video\d+|/dev/v4l/.+)$`)
+var cameraPattern = regexp.MustCompile(`^(\d{1,4}|/dev/[^/]+|/dev/v4l/.+)$`)
+
+// namesCamera reports whether a path that is not there would be a camera, once that is plugged in.
+func namesCamera(source string) bool {
+	target, _ := os.Readlink(source)
+	return cameraPattern.MatchString(source) || strings.HasPrefix(target, "/dev/") && cameraPattern.MatchString(target)
+}
 
 func kindOf(source string) kind {
 	info, err := os.Stat(source)
@@ -108,7 +114,7 @@ func kindOf(source string) kind {
 		return demoKind
 	case schemePattern.MatchString(strings.TrimSpace(source)):
 		return streamKind
-	case cameraPattern.MatchString(source):
+	case namesCamera(source):
 		return cameraKind
 	case IsPicture(source):
 		return picturesKind

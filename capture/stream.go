@@ -38,7 +38,7 @@ func openStream(ctx context.Context, source string, options Options) (decoder, e
 	}
 	// By default FFmpeg watches 20 frames or 5 s before it hands over the first.
 	ffmpegOptions += "|fpsprobesize;2"
-	return openLive(ctx, timeout, func() (connection, error) {
+	return openLive(ctx, a.name, timeout, func() (connection, error) {
 		capture, err := openFFmpeg(a.url, ffmpegOptions)
 		if err != nil {
 			return connection{}, a.redact(err)

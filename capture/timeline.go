@@ -68,6 +68,9 @@ func (t *timeline) upcoming() (queued, bool) {
 	return t.pending[0], true
 }
 
+// ahead returns the next packets to be shown, n at most.
+func (t *timeline) ahead(n int) []queued { return t.pending[:min(n, len(t.pending))] }
+
 // lose gives up on the upcoming packet.
 func (t *timeline) lose() { t.pending = slices.Delete(t.pending, 0, 1) }
 

@@ -3,10 +3,11 @@ package capture
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
+	"strings"
 	"time"
 
 	"gocv.io/x/gocv"
@@ -17,18 +18,15 @@ import (
 
 // video decodes a recording with OpenCV, while a demuxer reads the same packets to check on it.
 type video struct {
-	name     string
 	capture  *gocv.VideoCapture
 	demuxer  *av.Demuxer
 	timeline timeline
 	about    description
 	bgr      gocv.Mat
 	frames   int
-	// warned is the time of the last warning about damage.
-	warned time.Duration
+	delay    int
+	damage   *damageLog
 }
-
-const warningInterval = 10 * time.Second
 
 var errNoFrames = errors.New("it holds no frames that can be decoded")
 
@@ -61,19 +59,33 @@ func openVideo(name, url, ffmpegOptions string, demuxer *av.Demuxer) (_ decoder,
 	if err := checkSize(stream.Size); err != nil {
 		return nil, err
 	}
+	if stream.Undercounted && !strings.ContainsAny(url, "\r\n") { // a line break would end the name in the playlist
+		url, ffmpegOptions = hideFrameCount(url, ffmpegOptions)
+	}
 	capture, err := openFFmpeg(url, ffmpegOptions)
 	if err != nil {
 		return nil, err
 	}
 	rate := cmp.Or(stream.Rate, defaultRate)
 	return &video{
-		name: name, capture: capture, demuxer: demuxer, bgr: gocv.NewMat(), warned: -warningInterval,
+		capture: capture, demuxer: demuxer, bgr: gocv.NewMat(), damage: newDamageLog(name), delay: stream.Delay,
 		timeline: timeline{packets: demuxer, size: stream.Size, step: interval(rate)},
 		about: description{
-			layout: layout{stream.Size, stream.PixelAspect, stream.Orientation, stream.Scan},
+			layout: layout{stream.Size, stream.PixelAspect, stream.Orientation, stream.Scan, stream.BT709},
 			rate:   rate, frames: stream.Frames,
 		},
 	}, nil
+}
+
+// hideFrameCount wraps a URL in a playlist of one. OpenCV stops at the header's count of frames, and a playlist has none.
+func hideFrameCount(url, ffmpegOptions string) (string, string) {
+	quoted := "'" + strings.ReplaceAll(url, "'", `'\''`) + "'"
+	playlist := base64.StdEncoding.EncodeToString([]byte("ffconcat version 1.0\nfile " + quoted + "\n"))
+	protocols := "data,file"
+	if !strings.HasPrefix(url, "file:") {
+		protocols = "data,http,https,tcp,tls"
+	}
+	return "data:text/plain;base64," + playlist, strings.TrimPrefix(ffmpegOptions+"|safe;0|protocol_whitelist;"+protocols, "|")
 }
 
 func (v *video) describe() description { return v.about }
@@ -83,9 +95,12 @@ func (v *video) next(ctx context.Context, keep func(time.Duration) bool) (*gocv.
 	due, expected := v.timeline.upcoming()
 	wanted := !expected || keep(v.timeline.timeOf(due))
 	for lost := 0; ctx.Err() == nil; lost++ {
-		packet, more := v.timeline.upcoming()
-		if stored := v.about.layout.stored; more && packet.Size != stored { // OpenCV would give garbage
-			return nil, 0, sizeChanged(stored, packet.Size, fmt.Sprint("frame ", v.frames))
+		_, more := v.timeline.upcoming()
+		// OpenCV gives stale pictures from the moment that its decoder meets another size.
+		for i, packet := range v.timeline.ahead(v.delay + 1) {
+			if stored := v.about.layout.stored; packet.Size != stored {
+				return nil, 0, sizeChanged(stored, packet.Size, fmt.Sprint("frame ", v.frames+i))
+			}
 		}
 		if !v.decode(wanted) {
 			if !more {
@@ -96,10 +111,7 @@ func (v *video) next(ctx context.Context, keep func(time.Duration) bool) (*gocv.
 		}
 		v.frames++
 		at := v.timeline.show(timestamp(v.capture))
-		if lost > 0 && at-v.warned >= warningInterval {
-			slog.Warn("skipped damaged video", "source", v.name, "frame", v.frames-1, "at", at)
-			v.warned = at
-		}
+		v.damage.note(at, lost > 0)
 		if !wanted || !expected && !keep(at) {
 			return nil, at, nil
 		}
@@ -134,4 +146,5 @@ func (v *video) close() {
 	_ = v.capture.Close()
 	_ = v.bgr.Close()
 	v.demuxer.Close()
+	v.damage.close()
 }

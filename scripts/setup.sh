@@ -8,9 +8,6 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-temporal_version=1.7.0
-golangci_lint_version=2.12.2
-
 tools=$PWD/.tools
 export PATH=$tools/bin:$PATH
 
@@ -82,16 +79,16 @@ install_go() {
 	hash -r
 }
 
-# install_program NAME CONDA_PACKAGE GO_PACKAGE VERSION takes conda-forge's build where there is a micromamba
-# to fetch it with, and otherwise builds the same version from source, which takes some minutes.
+# install_program NAME CONDA_PACKAGE=VERSION GO_PACKAGE@VERSION takes conda-forge's build where there is a
+# micromamba to fetch it with, and otherwise builds from source, which takes some minutes.
 install_program() {
-	local name=$1 conda_package=$2 go_package=$3 version=$4
-	local home=$tools/$name-$version
+	local name=$1 conda_package=$2 go_package=$3
+	local home=$tools/${conda_package/=/-}
 	if [[ ! -x $home/bin/$name ]]; then
-		say "installing $name $version"
+		say "installing $name"
 		rm -rf "$home"
-		if ! { have micromamba && micromamba create -qy -p "$home" -c conda-forge "$conda_package=$version"; }; then
-			GOBIN=$home/bin go install "$go_package@v$version"
+		if ! { have micromamba && micromamba create -qy -p "$home" -c conda-forge "$conda_package"; }; then
+			GOBIN=$home/bin go install "$go_package"
 		fi
 	fi
 	link "$home/bin/$name"
@@ -121,9 +118,10 @@ esac
 install_packages "${packages[@]}"
 install_go
 if [[ $goal != build ]]; then
-	install_program temporal temporalio-cli github.com/temporalio/cli/cmd/temporal "$temporal_version"
+	# Later versions have a replace directive, which go install refuses.
+	install_program temporal temporalio-cli=1.7.0 github.com/temporalio/cli/cmd/temporal@v1.5.1
 fi
 if [[ $goal == lint ]]; then
-	install_program golangci-lint golangci-lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint "$golangci_lint_version"
+	install_program golangci-lint golangci-lint=2.12.2 github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 	install_page_linters
 fi

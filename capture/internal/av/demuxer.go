@@ -7,8 +7,6 @@ package av
 #include <stdlib.h>
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
-
-static const int64_t no_time = AV_NOPTS_VALUE;
 */
 import "C"
 
@@ -16,9 +14,13 @@ import (
 	"errors"
 	"image"
 	"io"
+	"math"
 	"time"
 	"unsafe"
 )
+
+// noTime is AV_NOPTS_VALUE, which cgo cannot translate.
+const noTime = math.MinInt64
 
 // Errors of [Open].
 var (
@@ -115,10 +117,10 @@ func (d *Demuxer) Next() (Packet, error) {
 		}
 		stream := d.streams[p.stream_index]
 		stamp := p.pts
-		if stamp == C.no_time {
+		if stamp == noTime {
 			stamp = p.dts
 		}
-		if stamp != C.no_time {
+		if stamp != noTime {
 			d.end = max(d.end, duration(stamp+p.duration, stream.time_base))
 		}
 		if stream != d.video {
@@ -126,7 +128,7 @@ func (d *Demuxer) Next() (Packet, error) {
 		}
 		d.packets++
 		packet := Packet{Time: d.due}
-		if stamp != C.no_time {
+		if stamp != noTime {
 			packet.Time = duration(stamp-d.start(), stream.time_base)
 		}
 		d.due = packet.Time + duration(p.duration, stream.time_base)
@@ -144,7 +146,7 @@ func (d *Demuxer) Next() (Packet, error) {
 }
 
 func (d *Demuxer) start() C.int64_t {
-	if d.video.start_time == C.no_time {
+	if d.video.start_time == noTime {
 		return 0
 	}
 	return d.video.start_time
@@ -156,16 +158,21 @@ func (d *Demuxer) Truncated() bool {
 		return true
 	}
 	// A cut that falls between two packets shows only against what the header promised.
-	promised := time.Duration(0)
-	if d.Format() == "avi" {
-		promised = duration(d.video.nb_frames, d.video.time_base)
-	} else if d.format.duration_estimation_method == C.AVFMT_DURATION_FROM_STREAM && d.format.duration > 0 {
-		promised = time.Duration(d.format.duration) * time.Microsecond
+	slack := 2 * d.end / time.Duration(max(d.packets, 1))
+	switch {
+	case d.Format() == "avi":
+		return d.end+slack < duration(d.video.nb_frames, d.video.time_base)
+	case d.packets < d.indexed():
+		return true
+	case d.format.duration_estimation_method == C.AVFMT_DURATION_FROM_STREAM && d.format.duration > 0:
+		const lastFrameHeld = time.Second
+		return d.end+slack+lastFrameHeld < time.Duration(d.format.duration)*time.Microsecond
 	}
-	lastFrameMayLast := time.Second + 2*d.end/time.Duration(max(d.packets, 1))
-	return d.packets < int(C.avformat_index_get_entries_count(d.video)) && d.Format() != "avi" &&
-		d.video.nb_frames > 0 || d.end+lastFrameMayLast < promised
+	return false
 }
+
+// indexed returns the number of the video's packets that the container's index lists, which may not be all.
+func (d *Demuxer) indexed() int { return int(C.avformat_index_get_entries_count(d.video)) }
 
 // Close frees the demuxer.
 func (d *Demuxer) Close() {

@@ -4,6 +4,7 @@ package av
 #include <libavutil/log.h>
 void start_listening(int level);
 const char *heard(void);
+int take_concealed(void);
 */
 import "C"
 
@@ -28,3 +29,6 @@ func listen(level C.int, call func()) string {
 	call()
 	return strings.TrimSpace(C.GoString(C.heard()))
 }
+
+// Concealed reports whether any decoder in the process has patched up a damaged picture since the last call.
+func Concealed() bool { return C.take_concealed() != 0 }

@@ -33,6 +33,12 @@ type Video struct {
 	// Rate and Frames are what the header says or FFmpeg guesses, or 0.
 	Rate   float64
 	Frames int
+	// Undercounted is true if the header counts only some of the frames, as that of a fragmented MP4 may.
+	Undercounted bool
+	// Delay is how many packets the decoder takes in before it gives the first frame.
+	Delay int
+	// BT709 is true if the colours follow the standard for high definition, and not BT.601.
+	BT709 bool
 }
 
 // Orientation turns a stored picture upright: transpose it, then flip it.
@@ -66,17 +72,20 @@ func (d *Demuxer) Video(maxSide int) (Video, error) {
 	d.packet = C.av_packet_alloc()
 	d.sizer.codec = stream.codecpar
 	video := Video{
-		Size:        codedSize(stream),
-		PixelAspect: ratio(C.av_guess_sample_aspect_ratio(d.format, stream, nil)),
-		Orientation: orientation(stream),
-		Rate:        ratio(stream.avg_frame_rate),
-		Frames:      int(stream.nb_frames),
+		Size:         codedSize(stream),
+		PixelAspect:  ratio(C.av_guess_sample_aspect_ratio(d.format, stream, nil)),
+		Orientation:  orientation(stream),
+		Rate:         ratio(stream.avg_frame_rate),
+		Frames:       max(int(stream.nb_frames), d.indexed()),
+		Undercounted: stream.nb_frames > 0 && int(stream.nb_frames) < d.indexed(),
+		Delay:        int(stream.codecpar.video_delay),
+		BT709:        stream.codecpar.color_space == C.AVCOL_SPC_BT709,
 	}
 	// With no timestamps, the average rate is only FFmpeg's default.
 	if video.Rate == 0 || !d.Stamped() {
 		video.Rate = ratio(C.av_guess_frame_rate(d.format, stream, nil))
 	}
-	if video.Frames <= 0 {
+	if stream.nb_frames <= 0 {
 		video.Frames = int(math.Round(float64(max(d.format.duration, 0)) / C.AV_TIME_BASE * video.Rate))
 	}
 	switch stream.codecpar.field_order {
