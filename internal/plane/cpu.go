@@ -1,0 +1,192 @@
+package plane
+
+import (
+	"reflect"
+	"time"
+	"unsafe"
+)
+
+// CPU is the [Device] that runs generated vector code on threads.
+type CPU struct {
+	set    InstructionSet
+	team   *team
+	tables rowTables
+	// arenas hold each thread's rings. Every pass uses the same bytes again, so they stay in the cache.
+	arenas    []unsafe.Pointer
+	arenaSize int
+	// scratch holds the whole planes that pass from one pass to another, by size. Programs share them.
+	scratch map[int][]unsafe.Pointer
+}
+
+// NewCPU returns a device that uses an instruction set from [Supported].
+func NewCPU(set InstructionSet, threads int) *CPU {
+	return &CPU{set: set, team: newTeam(threads), tables: rowTables{}, arenas: make([]unsafe.Pointer, threads), scratch: map[int][]unsafe.Pointer{}}
+}
+
+// Close stops the threads.
+func (c *CPU) Close() { c.team.stop() }
+
+// Swap implements [Device].
+func (c *CPU) Swap(a, b *Plane) { a.memory, b.memory = c.whole(b), c.whole(a) }
+
+// LoadBytes implements [Device].
+func (c *CPU) LoadBytes(dst Bytes, pix []uint8, stride int) { load(c, dst.Ref, pix, stride) }
+
+// LoadFloats implements [Device].
+func (c *CPU) LoadFloats(dst Floats, pix []float32) { load(c, dst.Ref, pix, dst.Width) }
+
+func load[T uint8 | float32](c *CPU, dst Ref, pix []T, stride int) {
+	dst.bind(c.whole(dst.Plane))
+	for y := range dst.Height {
+		row := paddedRow[T](&dst, y)
+		copy(row[MaxReach:], pix[y*stride:][:dst.Width])
+		fillMargins(row, 0, dst.Width)
+	}
+}
+
+func (p *Plane) size() int { return p.stride() * p.Height }
+
+// whole returns the memory of a plane that is stored whole, taking it at first use.
+func (c *CPU) whole(p *Plane) memory {
+	if p.memory.origin == nil {
+		p.memory = memory{allocate(p.size()), c.tables.of(p, p.Height)}
+	}
+	return p.memory
+}
+
+// Compile implements [Device].
+func (c *CPU) Compile(program *Program) (Compiled, error) {
+	passes := schedule(program)
+	c.placeWholePlanes(passes)
+	compiled := &cpuProgram{team: c.team}
+	for _, p := range passes {
+		compiled.passes = append(compiled.passes, c.prepare(p))
+	}
+	return compiled, nil
+}
+
+// placeWholePlanes gives memory to the planes that cross passes, reusing that of planes no longer read.
+func (c *CPU) placeWholePlanes(passes []*pass) {
+	lastPass := map[*Plane]int{}
+	for i, p := range passes {
+		for _, plane := range p.wholePlanes() {
+			lastPass[plane] = i
+		}
+	}
+	busyUntil := map[unsafe.Pointer]int{}
+	for i, p := range passes {
+		for _, plane := range p.wholePlanes() {
+			if plane.Kept || plane.memory.origin != nil {
+				c.whole(plane)
+				continue
+			}
+			for _, block := range c.scratch[plane.size()] {
+				if until, used := busyUntil[block]; !used || until < i {
+					plane.memory = memory{block, c.tables.of(plane, plane.Height)}
+					break
+				}
+			}
+			if plane.memory.origin == nil {
+				c.scratch[plane.size()] = append(c.scratch[plane.size()], c.whole(plane).origin)
+			}
+			busyUntil[plane.memory.origin] = lastPass[plane]
+		}
+	}
+}
+
+func (p *pass) wholePlanes() (planes []*Plane) {
+	for _, step := range p.steps {
+		if step.spill {
+			planes = append(planes, step.From.Plane)
+		}
+		for _, use := range step.Uses() {
+			if p.rings[use.Ref.Plane] == 0 {
+				planes = append(planes, use.Ref.Plane)
+			}
+		}
+	}
+	return planes
+}
+
+// prepare cuts a pass into tiles and gives each thread its own kernels, bound to its own rings.
+func (c *CPU) prepare(p *pass) *cpuPass {
+	prepared := &cpuPass{pass: p, set: c.set}
+	if p.call != nil {
+		return prepared
+	}
+	prepared.tiles = p.cut(len(c.arenas))
+	offsets, size := map[*Plane]int{}, 0
+	for _, step := range p.steps {
+		for _, use := range step.Uses() {
+			if plane := use.Ref.Plane; use.Access == Set && p.rings[plane] > 0 {
+				offsets[plane] = size
+				size += p.rings[plane] * plane.stride()
+			}
+		}
+	}
+	if size > c.arenaSize {
+		c.arenaSize = size
+		clear(c.arenas) // passes that are already prepared keep the smaller ones
+	}
+	threads := len(c.arenas)
+	if len(prepared.tiles) == 1 {
+		threads = 1
+	}
+	for thread := range threads {
+		if c.arenas[thread] == nil {
+			c.arenas[thread] = allocate(c.arenaSize)
+		}
+		w := &worker{steps: make([]boundStep, len(p.steps))}
+		for i, step := range p.steps {
+			bound := &w.steps[i]
+			bound.fusedStep = step
+			uses := []Use{{Ref: &bound.From.Ref}}
+			if step.Kernel != nil {
+				bound.Kernel = clone(step.Kernel)
+				uses = bound.Kernel.Uses()
+			}
+			for _, use := range uses {
+				if plane := use.Ref.Plane; p.rings[plane] > 0 {
+					use.Ref.bind(memory{unsafe.Add(c.arenas[thread], offsets[plane]), c.tables.of(plane, p.rings[plane])})
+				} else {
+					w.whole = append(w.whole, use.Ref)
+				}
+			}
+			if step.spill {
+				bound.spillTo.Plane = step.From.Plane
+				w.whole = append(w.whole, &bound.spillTo)
+			}
+		}
+		prepared.workers = append(prepared.workers, w)
+	}
+	return prepared
+}
+
+func clone(kernel Kernel) Kernel {
+	original := reflect.ValueOf(kernel).Elem()
+	duplicate := reflect.New(original.Type())
+	duplicate.Elem().Set(original)
+	return duplicate.Interface().(Kernel)
+}
+
+type cpuProgram struct {
+	team   *team
+	passes []*cpuPass
+}
+
+func (c *cpuProgram) Run(spent func(stage string, d time.Duration)) error {
+	start := time.Now()
+	for i, p := range c.passes {
+		if p.call != nil {
+			p.call()
+		} else {
+			c.team.share(p, len(p.tiles))
+		}
+		if spent != nil && (i+1 == len(c.passes) || c.passes[i+1].stage != p.stage) {
+			now := time.Now()
+			spent(p.stage, now.Sub(start))
+			start = now
+		}
+	}
+	return nil
+}
