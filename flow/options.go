@@ -3,8 +3,10 @@ package flow
 import (
 	"fmt"
 	"runtime"
+	"slices"
 
 	"github.com/adaflow/adaflow/adaptive"
+	"github.com/adaflow/adaflow/internal/solver"
 )
 
 // MaxSide is the greatest width or height of a frame.
@@ -43,8 +45,21 @@ type Options struct {
 
 // Options returns the preset's defaults, with a thread for each CPU.
 func (p Preset) Options() Options {
-	return Options{Preset: p, Rule: adaptive.Rule{Alpha: 0.1, Beta: 1, Constant: 0.5}, Threads: runtime.GOMAXPROCS(0)}
+	return Options{Preset: p, Rule: p.design().Rule(), Threads: runtime.GOMAXPROCS(0)}
 }
 
 // Validate reports the first option that is out of range.
-func (o Options) Validate() error { return o.Rule.Validate() }
+func (o Options) Validate() error {
+	if !slices.Contains(Presets(), o.Preset) {
+		return fmt.Errorf("there is no preset %q: choose from %v", o.Preset, Presets())
+	}
+	if o.Threads < 1 || o.Threads > MaxThreads {
+		return fmt.Errorf("the number of threads must be from 1 to %d, not %d", MaxThreads, o.Threads)
+	}
+	return o.Rule.Validate()
+}
+
+// MaxThreads is the most threads that an estimator takes.
+const MaxThreads = 1024
+
+func (p Preset) design() *solver.Design { return solver.For(map[Preset]int{Fast: 2, Balanced: 1}[p]) }
