@@ -7,13 +7,16 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 )
 
 type cli struct {
-	Pair pairCommand `cmd:"" help:"Compute the flow between two pictures."`
+	Pair      pairCommand      `cmd:"" help:"Compute the flow between two pictures."`
+	Process   processCommand   `cmd:"" help:"Turn recorded video into flow videos or flow files."`
+	Denseflow denseflowCommand `cmd:"" passthrough:"" help:"Extract frames or flow with denseflow's flags, names and encodings."`
 }
 
 // usageError marks a mistake on the command line that only a command's Run can see.
@@ -24,7 +27,13 @@ const (
 	exitUsage   = 2
 )
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() {
+	args := os.Args[1:]
+	if filepath.Base(os.Args[0]) == "denseflow" { // linked under that name, for existing scripts
+		args = append([]string{"denseflow"}, args...)
+	}
+	os.Exit(run(args))
+}
 
 func run(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

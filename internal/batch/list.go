@@ -87,4 +87,3 @@ func exists(path string) bool {
 	}
 	return err == nil
 }
-

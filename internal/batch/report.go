@@ -14,9 +14,9 @@ import (
 
 // Report is an [Observer] for people: a bar on a terminal, and plain lines elsewhere.
 type Report struct {
-	total   int
+	total int
 	// unit is what Progress.Pairs counts.
-	unit string
+	unit    string
 	verbose bool
 	start   time.Time
 	bar     *progressbar.ProgressBar

@@ -66,4 +66,3 @@ func fingerprint(paths []string) (string, error) {
 	}
 	return fmt.Sprintf("%016x", sum.Sum64()), nil
 }
-
