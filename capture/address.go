@@ -3,7 +3,9 @@ package capture
 import (
 	"errors"
 	"net/url"
+	"os"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -13,17 +15,23 @@ type address struct {
 	// url is for FFmpeg, and name for people.
 	url, name string
 	secrets   []string
+	// doubtful is true if the URL has an @ that was taken for part of its path, but might end a password.
+	doubtful bool
 }
-
-var (
-	schemePattern = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]*)://`)
-	// pathSecret finds the passwords that some cameras take in the path: /user=admin_password=x_channel=1.
-	pathSecret = regexp.MustCompile(`(?i)(?:pass(?:word|wd)?|pwd|token|key)=(.*)`)
-)
 
 const hidden = "***"
 
-// parseAddress reads a URL as people type it. Everything up to the last @ is a user and password, whatever
+var (
+	schemePattern = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]*)://`)
+	// hostThenPath matches the start of a URL that has no login.
+	hostThenPath = regexp.MustCompile(`^([\w.-]+|\[[0-9A-Fa-f:.]+\])(:\d+)?/`)
+	// secretPart matches a query, where any value may be a token, and the passwords that some cameras take in
+	// the path: /user=admin_password=x_channel=1.
+	secretPart = regexp.MustCompile(`(?is)(?:\?|(?:pass(?:word|wd)?|pwd|token|key)=)(.*)`)
+	urlPattern = regexp.MustCompile(`[A-Za-z][A-Za-z0-9+.-]*://\S+`)
+)
+
+// parseAddress reads a URL as people type it: everything up to the last @ is a user and password, whatever
 // signs it holds, unless it starts with a host and a path. ok is false if the source is not a URL.
 func parseAddress(source string) (a address, ok bool) {
 	source = strings.TrimSpace(source)
@@ -32,39 +40,24 @@ func parseAddress(source string) (a address, ok bool) {
 		return a, false
 	}
 	a.scheme = strings.ToLower(match[1])
-	prefix, rest := a.scheme+"://", source[len(match[0]):]
-	a.url, a.name = prefix+rest, prefix
-
-	if at := strings.LastIndex(rest, "@"); at >= 0 {
-		login, place := rest[:at], rest[at+1:]
-		if before, _, isPath := strings.Cut(login, "/"); isPath && pathMayFollow(before) {
-			// This @ is most likely in the path. Should it be a password's after all, the name still hides it.
-			a.secrets = append(a.secrets, login)
-			if at = strings.LastIndex(before, "@"); at >= 0 {
-				a.url = prefix + a.escapeLogin(rest[:at]) + rest[at:]
-			}
-			a.name += hidden + "@"
-		} else {
-			a.url = prefix + a.escapeLogin(login) + "@" + place
+	prefix, place := a.scheme+"://", source[len(match[0]):]
+	a.url = prefix + place
+	if at := strings.LastIndex(place, "@"); at >= 0 {
+		login := place[:at]
+		if a.doubtful = hostThenPath.MatchString(login); a.doubtful {
+			a.name, a.secrets = prefix+hidden, []string{place}
+			return a, true
 		}
-		rest = place
+		place = place[at+1:]
+		a.url = prefix + a.escapeLogin(login) + "@" + place
 	}
-	rest, query, hasQuery := strings.Cut(rest, "?")
-	if match := pathSecret.FindStringSubmatch(rest); match != nil {
+	if match := secretPart.FindStringSubmatch(place); match != nil {
 		a.secrets = append(a.secrets, match[1])
-		rest = strings.TrimSuffix(rest, match[1]) + hidden
+		place = strings.TrimSuffix(place, match[1]) + hidden
 	}
-	a.name += rest
-	if hasQuery { // any value there may be a token
-		a.secrets = append(a.secrets, query)
-		a.name += "?" + hidden
-	}
+	a.name = prefix + place
 	return a, true
 }
-
-var hostPattern = regexp.MustCompile(`(^|@)([\w.-]+|\[[0-9A-Fa-f:.]+\])(:\d+)?$`)
-
-func pathMayFollow(authority string) bool { return hostPattern.MatchString(authority) }
 
 // escapeLogin escapes a user and password, whether or not they were typed with escapes.
 func (a *address) escapeLogin(login string) string {
@@ -82,10 +75,22 @@ func (a *address) escapeLogin(login string) string {
 	return strings.Join(parts, ":")
 }
 
-var urlPattern = regexp.MustCompile(`[A-Za-z][A-Za-z0-9+.-]*://\S+`)
+// check finds the mistakes that no amount of waiting would mend.
+func (a address) check() error {
+	if !slices.Contains([]string{"rtsp", "rtsps", "http", "https"}, a.scheme) {
+		return errors.New("only rtsp, rtsps, http and https URLs can be read")
+	}
+	if place := strings.TrimPrefix(a.name, a.scheme+"://"); place == "" || strings.ContainsAny(place[:1], "/:?") {
+		return errors.New("the URL has no host")
+	}
+	return nil
+}
 
 // redact returns a library's error without the address's secrets, or those of an address that it led to.
 func (a address) redact(err error) error {
+	if a.doubtful { // any part of the URL may be the password, even what FFmpeg took for the host
+		return errors.New("cannot open it: if its password has a /, write that as %2F")
+	}
 	text := urlPattern.ReplaceAllStringFunc(err.Error(), func(found string) string {
 		if strings.HasPrefix(found, "tcp://") { // its query holds only FFmpeg's own options
 			found, _, _ = strings.Cut(found, "?")
@@ -100,6 +105,9 @@ func (a address) redact(err error) error {
 	return errors.New(text)
 }
 
+// mistypedLogin matches the user and password of a URL whose scheme is missing or wrong.
+var mistypedLogin = regexp.MustCompile(`(?s)^[^/]*:.*@`)
+
 // Name returns a source as it may be logged or shown, without any password or token.
 func Name(source string) string {
 	if a, ok := parseAddress(source); ok {
@@ -108,9 +116,8 @@ func Name(source string) string {
 	if source == "" {
 		return Demo
 	}
+	if _, err := os.Stat(source); err != nil {
+		return mistypedLogin.ReplaceAllLiteralString(source, hidden+"@")
+	}
 	return source
-}
-
-func (a address) readable() bool {
-	return a.scheme == "rtsp" || a.scheme == "rtsps" || a.scheme == "http" || a.scheme == "https"
 }

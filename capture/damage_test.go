@@ -66,7 +66,6 @@ func TestTruncatedFileGivesItsFramesThenAnError(t *testing.T) {
 		"sound.mp4":     "-f lavfi -i sine=d=1.6 " + h264 + " -movflags faststart",
 		"fragments.mp4": h264 + " -g 16 -movflags frag_keyframe+empty_moov",
 		"clip.mkv":      h264,
-		"live.webm":     "-c:v libvpx -live 1",
 		"clip.avi":      "-c:v mjpeg",
 		"clip.flv":      h264,
 	} {
@@ -81,6 +80,16 @@ func TestTruncatedFileGivesItsFramesThenAnError(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestRecordingWithNoDuration(t *testing.T) {
+	path := clip(t, "live.webm", small, 9, "-c:v libvpx -crf 4 -b:v 1M -live 1")
+	data, last := readFile(t, path), packets(t, path)[8]
+	const blockID = 0xa3 // Chromium's MediaRecorder ends its files with this byte
+	mustRead(t, writeFile(t, path, append(data, blockID)), capture.Options{}, 9)
+	if frames, err := readAll(t, writeFile(t, path, data[:last.start+last.length-1]), capture.Options{}); !errors.Is(err, capture.ErrTruncated) {
+		t.Errorf("cut inside its last frame, it gave %d frames and error %v", len(frames), err)
 	}
 }
 

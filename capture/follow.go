@@ -59,8 +59,8 @@ func follow(source string, options Options, report func(error), play bool) (Sour
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
-	if a, ok := parseAddress(source); ok && !a.readable() {
-		return nil, fmt.Errorf("%s: %w", a.name, errScheme)
+	if a, ok := parseAddress(source); ok && a.check() != nil {
+		return nil, fmt.Errorf("%s: %w", a.name, a.check())
 	}
 	kind := kindOf(source)
 	f := &follower{

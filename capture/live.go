@@ -85,7 +85,7 @@ func (l *live) serve(connect func() (connection, error), timeout time.Duration) 
 	for range l.requests {
 		result := shot{err: c.lost}
 		for attempt, start := 0, time.Now(); attempt < readAttempts && time.Since(start) < timeout; attempt++ {
-			if c.capture.Read(&bgr) && !bgr.Empty() {
+			if readPicture(c.capture, &bgr) {
 				about.layout.stored = sizeOf(bgr)
 				result = shot{bgr: &bgr, arrived: time.Now(), about: about, skipped: attempt > 0}
 				break

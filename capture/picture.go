@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
@@ -67,8 +68,7 @@ func decodePicture(path string) (gocv.Mat, error) {
 	if err != nil {
 		return gocv.Mat{}, withoutPath(err)
 	}
-	// libjpeg fills the rest of a truncated picture with grey, so look for the end marker after the last scan.
-	if format == "jpeg" && bytes.LastIndex(data, []byte{0xff, 0xd9}) < bytes.Index(data, []byte{0xff, 0xda}) {
+	if format == "jpeg" && !jpegEnds(data) { // OpenCV would make the rest up
 		return gocv.Mat{}, ErrTruncated
 	}
 	bgr, err := gocv.IMDecode(data, gocv.IMReadColor)
@@ -80,6 +80,16 @@ func decodePicture(path string) (gocv.Mat, error) {
 		return gocv.Mat{}, fmt.Errorf("the %s picture is damaged, or of a kind that OpenCV does not read", strings.ToUpper(format))
 	}
 	return bgr, nil
+}
+
+// jpegEnds reports whether a JPEG has an end marker after the start of its first scan. It steps over the
+// segments before that, as they can hold a whole thumbnail.
+func jpegEnds(data []byte) bool {
+	const marker, startOfScan, endOfImage = 0xff, 0xda, 0xd9
+	for data = data[2:]; len(data) >= 4 && data[0] == marker && data[1] != startOfScan && data[1] != marker; {
+		data = data[min(2+int(binary.BigEndian.Uint16(data[2:])), len(data)):]
+	}
+	return bytes.Contains(data, []byte{marker, endOfImage})
 }
 
 var netpbmHeader = regexp.MustCompile(`^P[1-6](?:\s|#[^\n]*\n)+(\d{1,9})(?:\s|#[^\n]*\n)+(\d{1,9})\s`)

@@ -128,7 +128,7 @@ func patternOf(name string) *regexp.Regexp {
 
 // compareNumbered orders names as text, without regard to case, but runs of digits by their value.
 func compareNumbered(a, b string) int {
-	a, b = strings.ToLower(a), strings.ToLower(b)
+	a, b = strings.ToLower(strings.TrimSuffix(a, filepath.Ext(a))), strings.ToLower(strings.TrimSuffix(b, filepath.Ext(b)))
 	for a != "" && b != "" {
 		x, y := leadingDigits(a), leadingDigits(b)
 		if x == "" || y == "" {

@@ -8,10 +8,11 @@ import (
 	"github.com/adaflow/adaflow/capture/internal/av"
 )
 
-var errScheme = errors.New("only rtsp, rtsps, http and https URLs can be read")
-
 func openStream(ctx context.Context, source string, options Options) (decoder, error) {
 	a, _ := parseAddress(source)
+	if err := a.check(); err != nil {
+		return nil, err
+	}
 	timeout := options.timeout()
 	ffmpegOptions := fmt.Sprintf("timeout;%d", timeout.Microseconds())
 	stamped := true
@@ -33,8 +34,6 @@ func openStream(ctx context.Context, source string, options Options) (decoder, e
 		}
 		stamped = demuxer.Stamped()
 		demuxer.Close()
-	default:
-		return nil, errScheme
 	}
 	// By default FFmpeg watches 20 frames or 5 s before it hands over the first.
 	ffmpegOptions += "|fpsprobesize;2"

@@ -122,7 +122,7 @@ func (v *video) next(ctx context.Context, keep func(time.Duration) bool) (*gocv.
 
 func (v *video) decode(wanted bool) bool {
 	if wanted {
-		return v.capture.Read(&v.bgr) && !v.bgr.Empty()
+		return readPicture(v.capture, &v.bgr)
 	}
 	before := v.capture.Get(gocv.VideoCapturePosFrames) // gocv drops the result of Grab
 	v.capture.Grab(1)

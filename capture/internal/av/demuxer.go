@@ -44,7 +44,9 @@ type Demuxer struct {
 	// packets counts those of the video; lastDamaged tells of the last packet of any stream.
 	packets     int
 	lastDamaged bool
-	complaint   string
+	// readTo is the offset at which the packets so far end, and complaint is what FFmpeg said of the last.
+	readTo    C.int64_t
+	complaint string
 }
 
 // Packet describes one coded picture.
@@ -107,11 +109,12 @@ func (d *Demuxer) Next() (Packet, error) {
 		C.av_packet_unref(d.packet)
 		d.complaint = ListenForErrors(func() { status = C.av_read_frame(d.format, d.packet) })
 		if status < 0 {
-			d.lastDamaged = d.lastDamaged || status != C.AVERROR_EOF
+			d.lastDamaged = d.lastDamaged || status != C.AVERROR_EOF && d.complaint == ""
 			return Packet{}, io.EOF
 		}
 		p := d.packet
 		d.lastDamaged = p.flags&C.AV_PKT_FLAG_CORRUPT != 0
+		d.readTo = max(d.readTo, p.pos+C.int64_t(p.size))
 		if int(p.stream_index) >= len(d.streams) {
 			continue
 		}
@@ -154,7 +157,9 @@ func (d *Demuxer) start() C.int64_t {
 
 // Truncated reports, once Next has returned io.EOF, whether the file ended before it should have.
 func (d *Demuxer) Truncated() bool {
-	if d.lastDamaged || d.complaint != "" {
+	// A browser's recorder stops just after the first byte of a block's header, with nothing lost.
+	const blockHeader = 16
+	if d.lastDamaged || d.complaint != "" && C.avio_size(d.format.pb) > d.readTo+blockHeader {
 		return true
 	}
 	// A cut that falls between two packets shows only against what the header promised.
