@@ -104,9 +104,12 @@ func (a Access) admit(w http.ResponseWriter, r *http.Request) bool {
 // isLocalRequest is false for other machines, for what a proxy passes on, and for a foreign name
 // that was made to resolve to loopback (DNS rebinding).
 func isLocalRequest(r *http.Request) bool {
-	proxied := slices.ContainsFunc([]string{"Forwarded", "X-Forwarded-For", "X-Real-Ip"},
+	return !isProxied(r) && IsLoopback(r.RemoteAddr) && IsLoopback(r.Host)
+}
+
+func isProxied(r *http.Request) bool {
+	return slices.ContainsFunc([]string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-Ip"},
 		func(name string) bool { return r.Header.Get(name) != "" })
-	return !proxied && IsLoopback(r.RemoteAddr) && IsLoopback(r.Host)
 }
 
 func (a Access) isOwnOrigin(r *http.Request, origin string) bool {

@@ -58,6 +58,9 @@ func Start(t testing.TB, flags ...string) *Page {
 	return &Page{ctx, t}
 }
 
+// In returns the same tab for use in a subtest.
+func (p *Page) In(t testing.TB) *Page { return &Page{p.Context, t} }
+
 func findChromium(t testing.TB) string {
 	t.Helper()
 	for _, name := range []string{os.Getenv("CHROMIUM"), "chromium", "chromium-browser", "google-chrome"} {
