@@ -38,7 +38,9 @@ type Analyzer struct {
 	tracker tracker
 	heat    heat
 	lastID  int
-	last    Report // its index and time alone
+	// Of the last pair.
+	last        Report // its index and times alone
+	sourceWidth int
 }
 
 // New returns an analyzer. It takes its size from the first pair.
@@ -94,9 +96,10 @@ func (a *Analyzer) Analyze(pair Pair) (Report, error) {
 	if err := pair.validate(); err != nil {
 		return Report{}, err
 	}
-	a.last = Report{Index: pair.Index, Time: rounded(pair.Time.Seconds(), 6)}
+	a.last = Report{Index: pair.Index, Time: rounded(pair.Time.Seconds(), 6), DT: pair.Interval.Seconds()}
+	a.sourceWidth = pair.SourceWidth
 	report := a.last
-	report.DT, report.Cut, report.Unit, report.Regions = pair.Interval.Seconds(), pair.Cut, a.options.Scale.Speeds(), []Region{}
+	report.Cut, report.Unit, report.Regions = pair.Cut, a.options.Scale.Speeds(), []Region{}
 	if g := a.tracker.grid; g == nil || g.width != pair.Field.Width || g.height != pair.Field.Height {
 		report.Events = a.Reset()
 		a.tracker.grid = newGrid(pair.Field.Width, pair.Field.Height)
@@ -125,6 +128,24 @@ func (a *Analyzer) Analyze(pair Pair) (Report, error) {
 	return report, nil
 }
 
+// SpeedAt returns the speed, in the reports' unit, of a motion of (u, v) at pixel (x, y) of the last pair.
+// It is 0 before the first pair, and above the ground's horizon.
+func (a *Analyzer) SpeedAt(x, y int, u, v float32) float64 {
+	if a.tracker.grid == nil {
+		return 0
+	}
+	return significant(float64(a.fieldRuler().length(a.tracker.grid, vec{float32(x), float32(y)}, vec{u, v})) / a.last.DT)
+}
+
+// fieldRuler allows for frames that were resized.
+func (a *Analyzer) fieldRuler() ruler {
+	r := a.ruler
+	if a.options.Scale.PerPixel > 0 && a.sourceWidth > 0 {
+		r.factor *= float64(a.sourceWidth) / float64(a.tracker.width)
+	}
+	return r
+}
+
 func (p Pair) validate() error {
 	f := p.Field
 	if err := flow.CheckSize(f.Width, f.Height); err != nil {
@@ -150,10 +171,7 @@ func (a *Analyzer) measure(pair Pair, report *Report) {
 	if a.options.Stabilize {
 		removed = &report.Camera
 	}
-	ruler := a.ruler
-	if a.options.Scale.PerPixel > 0 && pair.SourceWidth > 0 {
-		ruler.factor *= float64(pair.SourceWidth) / float64(g.width)
-	}
+	ruler := a.fieldRuler()
 	g.read(pair.Field, removed)
 	k.follow(report.DT, max(int(math.Round(a.options.MinArea/g.share(1))), 2), ruler)
 

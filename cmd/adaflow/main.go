@@ -15,6 +15,7 @@ import (
 
 type cli struct {
 	Pair      pairCommand      `cmd:"" help:"Compute the flow between two pictures."`
+	Analyze   analyzeCommand   `cmd:"" help:"Measure motion in a video or camera: speeds, zones, crossings and events."`
 	Process   processCommand   `cmd:"" help:"Turn recorded video into flow videos or flow files."`
 	Denseflow denseflowCommand `cmd:"" passthrough:"" help:"Extract frames or flow with denseflow's flags, names and encodings."`
 }

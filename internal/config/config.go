@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"image"
 	"io"
+	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -83,6 +85,17 @@ func Load(path string) (*File, error) {
 		return nil, err
 	}
 	file, _, err := parse(path, text)
+	return file, err
+}
+
+// LoadOrStart is Load, but takes a file that does not exist yet for an empty one, which the first save creates.
+func LoadOrStart(path string) (*File, error) {
+	file, err := Load(path)
+	if _, folderErr := os.Stat(filepath.Dir(path)); errors.Is(err, fs.ErrNotExist) && folderErr == nil {
+		slog.Warn("the config file does not exist: saving zones will create it", "path", path)
+		file, err = Default(), nil
+		file.Path = path
+	}
 	return file, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -30,7 +31,7 @@ func (f *File) SaveShapes(camera string, zones []motion.Zone, lines []motion.Lin
 	f.saving.Lock()
 	defer f.saving.Unlock()
 	text, err := readFile(f.Path)
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	edited, err := editShapes(f.Path, text, camera, motion.Options{Zones: zones, Lines: lines, Masks: masks})
@@ -253,6 +254,9 @@ func sameMeaning(a, b string) bool {
 
 // replaceFile follows a link, and keeps the permissions, as the file may hold passwords.
 func replaceFile(path string, data []byte) error {
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		return atomicfile.Write(path, data)
+	}
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return err
