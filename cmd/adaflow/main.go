@@ -18,6 +18,8 @@ type cli struct {
 	Analyze   analyzeCommand   `cmd:"" help:"Measure motion in a video or camera: speeds, zones, crossings and events."`
 	Process   processCommand   `cmd:"" help:"Turn recorded video into flow videos or flow files."`
 	Denseflow denseflowCommand `cmd:"" passthrough:"" help:"Extract frames or flow with denseflow's flags, names and encodings."`
+	Eval      evalCommand      `cmd:"" help:"Score the flow on a data set that has the truth."`
+	Bench     benchCommand     `cmd:"" help:"Time the presets and their stages on this machine."`
 }
 
 // usageError marks a mistake on the command line that only a command's Run can see.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"image"
 	"image/png"
 	"os"
 	"path/filepath"
@@ -45,8 +46,6 @@ func (c *pairCommand) Validate() error {
 		return errors.New("--lambda needs a name that ends in .npy")
 	case c.Picture != "" && !strings.EqualFold(filepath.Ext(c.Picture), ".png"):
 		return errors.New("--picture needs a name that ends in .png")
-	case c.Repeat < 1:
-		return errors.New("--repeat must be at least 1")
 	}
 	taken := []string{c.First, c.Second}
 	for _, output := range []string{c.Output, c.Lambda, c.Picture} {
@@ -57,7 +56,23 @@ func (c *pairCommand) Validate() error {
 		}
 		taken = append(taken, output)
 	}
+	return checkRepeat(c.Repeat)
+}
+
+func checkRepeat(repeat int) error {
+	if repeat < 1 {
+		return errors.New("--repeat must be at least 1")
+	}
 	return nil
+}
+
+// newField returns a field that has λ only if that is wanted, which saves the solver writing it.
+func newField(size image.Point, lambda bool) *flow.Field {
+	field := flow.NewField(size.X, size.Y)
+	if !lambda {
+		field.Lambda = nil
+	}
+	return field
 }
 
 func sameFile(a, b string) bool {
@@ -76,10 +91,7 @@ func (c *pairCommand) Run(ctx context.Context) error {
 		return err
 	}
 	size := first.Rect.Size()
-	field := flow.NewField(size.X, size.Y)
-	if c.Lambda == "" {
-		field.Lambda = nil
-	}
+	field := newField(size, c.Lambda != "")
 	timing, err := eval.Time(ctx, field, first, second, options, c.Repeat)
 	if err != nil {
 		return err
