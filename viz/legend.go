@@ -83,9 +83,12 @@ func (c *card) update(value float32, unit string, em int, paint func(text string
 	if c.value == twoDigits(value) && c.unit == unit && c.em == em {
 		return
 	}
-	img := paint(label(value, unit), em)
-	*c = card{twoDigits(value), unit, em, picture.NewI420(img.Rect.Dx(), img.Rect.Dy())}
-	to := wholeOf(c.picture)
+	*c = card{twoDigits(value), unit, em, toI420(paint(label(value, unit), em))}
+}
+
+// toI420 converts a picture of even height.
+func toI420(img *image.RGBA) *picture.I420 {
+	to := wholeOf(picture.NewI420(img.Rect.Dx(), img.Rect.Dy()))
 	upper, lower := make([]uint32, to.width), make([]uint32, to.width)
 	for y := 0; y < to.height; y += 2 {
 		for x := range upper {
@@ -93,6 +96,7 @@ func (c *card) update(value float32, unit string, em int, paint func(text string
 		}
 		to.putShades(y, upper, lower)
 	}
+	return to.picture
 }
 
 func (c *card) stamp(dst *picture.I420, left int) {

@@ -14,6 +14,7 @@ import (
 )
 
 type cli struct {
+	Serve     serveCommand     `cmd:"" help:"Show the flow of a camera or video live in a browser."`
 	Pair      pairCommand      `cmd:"" help:"Compute the flow between two pictures."`
 	Analyze   analyzeCommand   `cmd:"" help:"Measure motion in a video or camera: speeds, zones, crossings and events."`
 	Process   processCommand   `cmd:"" help:"Turn recorded video into flow videos or flow files."`
