@@ -21,6 +21,7 @@ type cli struct {
 	Denseflow denseflowCommand `cmd:"" passthrough:"" help:"Extract frames or flow with denseflow's flags, names and encodings."`
 	Eval      evalCommand      `cmd:"" help:"Score the flow on a data set that has the truth."`
 	Bench     benchCommand     `cmd:"" help:"Time the presets and their stages on this machine."`
+	Worker    workerCommand    `cmd:"" help:"Take the work of process --cluster."`
 }
 
 // usageError marks a mistake on the command line that only a command's Run can see.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/adaflow/adaflow/internal/batch"
+	"github.com/adaflow/adaflow/internal/cluster"
 	"github.com/adaflow/adaflow/viz"
 )
 
@@ -39,6 +41,9 @@ type processCommand struct {
 	Pad          bool      `group:"Frames" help:"Repeat the nearest flow for frames with no partner, so that each frame has one."`
 	SequenceRate float64   `group:"Frames" placeholder:"FPS" help:"Pictures a second in a sequence (default: 25)."`
 
+	Cluster string `group:"Cluster" placeholder:"ADDRESS" help:"Hand the job to the workers of this Temporal server, or attach to it if it is running."`
+	Cancel  bool   `group:"Cluster" help:"Stop the job that this command started."`
+
 	solverFlags
 }
 
@@ -57,11 +62,39 @@ func (c *processCommand) Run(ctx context.Context) error {
 			return usageError{errors.New("--end must come after --start")}
 		}
 	}
+	if c.Cancel && c.Cluster == "" {
+		return usageError{errors.New("--cancel needs --cluster")}
+	}
 	plan, err := planJob(ctx, job, batch.Inputs{Paths: c.Inputs, Parents: int(c.Parents)}, c.Shard)
 	if err != nil {
 		return err
 	}
+	if c.Cluster != "" {
+		return c.runOnCluster(ctx, plan)
+	}
 	return runLocally(ctx, plan, options.Threads, batch.NewReport(plan.Count, "pair", c.Verbose))
+}
+
+func (c *processCommand) runOnCluster(ctx context.Context, plan *batch.Plan) error {
+	client, err := cluster.Dial(ctx, c.Cluster)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	if c.Cancel {
+		return client.Cancel(ctx, plan)
+	}
+	job, err := client.Submit(ctx, plan)
+	if err != nil {
+		return err
+	}
+	report := batch.NewReport(plan.Count, "pair", c.Verbose)
+	err = job.Watch(ctx, report)
+	failures := report.Close(os.Stdout)
+	if err != nil && ctx.Err() != nil {
+		return errors.New("the job goes on: run the same command to attach to it, or add --cancel to stop it")
+	}
+	return cmp.Or(err, failures)
 }
 
 func planJob(ctx context.Context, job batch.Job, inputs batch.Inputs, shard batch.Shard) (*batch.Plan, error) {

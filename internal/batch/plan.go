@@ -2,6 +2,9 @@ package batch
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"iter"
@@ -59,6 +62,18 @@ func NewPlan(ctx context.Context, job Job, inputs Inputs, shard Shard) (*Plan, e
 		}
 	}
 	return plan, ctx.Err()
+}
+
+// Key is the same for every run of one command in one place, whatever its lists and folders hold at the time.
+func (p *Plan) Key() string {
+	sum := sha256.New()
+	job := p.Job
+	job.Output, job.Overwrite = absolute(job.Output), false
+	_ = json.NewEncoder(sum).Encode([]any{job, p.inputs.Parents, p.shard})
+	for _, path := range p.inputs.Paths {
+		_, _ = fmt.Fprintf(sum, "%q", absolute(path))
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:8])
 }
 
 func hashName(name string) uint32 { return crc32.ChecksumIEEE([]byte(name)) }

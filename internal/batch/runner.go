@@ -73,7 +73,7 @@ func (r *Runner) Run(ctx context.Context, job *Job, items iter.Seq[Item], count 
 		if groupCtx.Err() != nil {
 			break
 		}
-		group.Go(func() error { return r.do(groupCtx, job, item, max(1, cap(r.lanes)/max(count, 1)), observer) })
+		group.Go(func() error { return r.Do(groupCtx, job, item, max(1, cap(r.lanes)/max(count, 1)), observer) })
 	}
 	if err := group.Wait(); err != nil {
 		return err
@@ -81,8 +81,8 @@ func (r *Runner) Run(ctx context.Context, job *Job, items iter.Seq[Item], count 
 	return ctx.Err()
 }
 
-// do does one item, which can expect to have the given number of cores to itself.
-func (r *Runner) do(ctx context.Context, job *Job, item Item, cores int, observer Observer) error {
+// Do does one item, which can expect to have the given number of cores to itself. Its errors are those of Run.
+func (r *Runner) Do(ctx context.Context, job *Job, item Item, cores int, observer Observer) error {
 	s := &job.Settings
 	t := &task{runner: r, job: job, settings: s, item: item, options: s.Solver, series: s.series(s.Formats), progress: observer.Advance}
 	t.options.Threads = cores
