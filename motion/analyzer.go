@@ -13,9 +13,9 @@ import (
 // Pair is the flow between two frames of a video.
 type Pair struct {
 	Field *flow.Field
-	// Frame is the second frame, of the field's size. It may be nil, but then motion is not checked against the picture,
-	// and a lasting error in the flow can give a false event.
-	Frame *image.Gray
+	// First and Second are the frames, of the field's size. They may both be nil, but then motion is not checked against
+	// the picture: boxes are looser, and a lasting error in the flow can give a false event.
+	First, Second *image.Gray
 	// Index and Time are those of the first frame.
 	Index int
 	Time  time.Duration
@@ -154,8 +154,10 @@ func (p Pair) validate() error {
 	if n := f.Width * f.Height; len(f.U) < n || len(f.V) < n || f.Lambda != nil && len(f.Lambda) < n {
 		return fmt.Errorf("the planes of the %d×%d field are too short", f.Width, f.Height)
 	}
-	if p.Frame != nil && p.Frame.Rect.Size() != image.Pt(f.Width, f.Height) {
-		return fmt.Errorf("the frame is %d×%d but its field is %d×%d", p.Frame.Rect.Dx(), p.Frame.Rect.Dy(), f.Width, f.Height)
+	for _, frame := range [...]*image.Gray{p.First, p.Second} {
+		if p.First != p.Second && frame == nil || frame != nil && frame.Rect.Size() != image.Pt(f.Width, f.Height) {
+			return fmt.Errorf("a pair needs two frames of its field's size, %d×%d, or none", f.Width, f.Height)
+		}
 	}
 	if p.Interval <= 0 {
 		return fmt.Errorf("the interval between two frames must be above 0, not %v", p.Interval)
@@ -173,12 +175,15 @@ func (a *Analyzer) measure(pair Pair, report *Report) {
 	}
 	ruler := a.fieldRuler()
 	g.read(pair.Field, removed)
+	if pair.First != nil {
+		g.weigh(pair.First, pair.Second, removed)
+	}
 	k.follow(report.DT, max(int(math.Round(a.options.MinArea/g.share(1))), 2), ruler)
 
 	// The zones point into this slice, so it must not grow.
 	report.Regions = make([]Region, 0, len(k.tracks))
 	for _, t := range k.tracks {
-		t.examine(g, pair.Field, removed, pair.Frame)
+		t.examine(&k.cutter, pair.Field, removed, pair.Second)
 		var region *Region
 		if t.reported() {
 			report.Regions = append(report.Regions, a.region(t))

@@ -68,7 +68,7 @@ func (a vec) length() float32     { return float32(math.Sqrt(float64(a.square())
 
 // direction is in degrees clockwise from the right, in [0, 360).
 func (a vec) direction() float64 {
-	return math.Mod(rounded(math.Atan2(float64(a.y), float64(a.x))*180/math.Pi+360, 2), 360)
+	return math.Mod(math.Round(math.Atan2(float64(a.y), float64(a.x))*18000/math.Pi)+36000, 36000) / 100
 }
 
 // near reports whether two motions differ by less than a share of the larger, or by less than slack.

@@ -25,10 +25,11 @@ type grid struct {
 
 	motion []vec // less the camera's
 	// trend is the running mean of motion. The error that a frame's noise gives one pair is undone by the next, so it is far quieter.
-	trend  []vec
-	masked []bool
-	moving []bool
-	movers []int32 // the cells that are moving, in order
+	trend   []vec
+	masked  []bool
+	moving  []bool
+	evident []bool  // the picture shows it moving
+	movers  []int32 // the cells that are moving, in order
 	// threshold is the least motion that counts in this pair.
 	threshold float32
 	scratch   []float32
@@ -42,6 +43,7 @@ func newGrid(width, height int) *grid {
 	g.stride = g.columns + 2
 	n := g.stride * (g.rows + 2)
 	g.motion, g.trend, g.masked, g.moving = make([]vec, n), make([]vec, n), make([]bool, n), make([]bool, n)
+	g.evident = make([]bool, n)
 	return g
 }
 
@@ -91,6 +93,7 @@ func (g *grid) read(field *flow.Field, camera *Camera) {
 	g.threshold = g.noiseThreshold() + cameraError*vec{camera.model[shiftX], camera.model[shiftY]}.length()
 	least, most := g.threshold*g.threshold, 4*g.threshold
 	clear(g.moving)
+	clear(g.evident)
 	g.movers = g.movers[:0]
 	for row := range g.rows {
 		y, first := g.pixel(row), g.cell(0, row)

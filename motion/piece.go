@@ -16,6 +16,8 @@ type cutter struct {
 	cells  []int32
 	pieces []piece
 	xs, ys []float32
+
+	evidentCells []int32
 }
 
 const (
@@ -52,7 +54,8 @@ func (c *cutter) cut(least int) []piece {
 }
 
 func (c *cutter) piece(cells []int32) piece {
-	return piece{cells, c.box(cells), c.median(cells)}
+	core := c.core(cells)
+	return piece{cells, c.box(core), c.median(core)}
 }
 
 func (c *cutter) box(cells []int32) box {
@@ -74,19 +77,38 @@ func (c *cutter) median(cells []int32) vec {
 	return vec{quantile(c.xs, 0.5), quantile(c.ys, 0.5)}
 }
 
-// trim drops the fringe of a set of cells, in place.
-func (c *cutter) trim(cells []int32) []int32 {
+// trim drops, in place, the cells that are far slower than the core or lie outside its box. It returns the rest, and their box.
+func (c *cutter) trim(cells []int32) ([]int32, box) {
+	core := c.core(cells)
 	c.xs = c.xs[:0]
-	for i := 0; i < len(cells); i += len(cells)/medianSample + 1 {
-		c.xs = append(c.xs, c.motion[cells[i]].square())
+	for i := 0; i < len(core); i += len(core)/medianSample + 1 {
+		c.xs = append(c.xs, c.motion[core[i]].square())
 	}
-	least := fringe * fringe * quantile(c.xs, 0.7)
-	return slices.DeleteFunc(cells, func(cell int32) bool { return c.motion[cell].square() < least })
+	least, bounds := fringe*fringe*quantile(c.xs, 0.7), c.box(core)
+	cells = slices.DeleteFunc(cells, func(cell int32) bool {
+		return !c.evident[cell] && (c.motion[cell].square() < least || bounds.distance(c.position(cell)) > 0)
+	})
+	return cells, c.box(cells)
+}
+
+// core returns the evident cells of a set, or all of them if there are too few. The next call reuses the slice.
+func (c *cutter) core(cells []int32) []int32 {
+	c.evidentCells = c.evidentCells[:0]
+	for _, cell := range cells {
+		if c.evident[cell] {
+			c.evidentCells = append(c.evidentCells, cell)
+		}
+	}
+	if len(c.evidentCells) < max(3, len(cells)/8) {
+		return cells
+	}
+	return c.evidentCells
 }
 
 // measure returns the motion of a set of cells in pixels, and its length by the ruler. Flow is blurred at an object's
 // edge, so it takes medians, and of the inner cells if there are enough.
 func (c *cutter) measure(cells []int32, r ruler) (motion vec, length float32) {
+	cells = c.core(cells)
 	var buffer [2 * medianSample]int32
 	chosen, s := buffer[:0], int32(c.stride)
 	stride := len(cells)/len(buffer) + 1

@@ -201,8 +201,7 @@ func (k *tracker) update(t *track, dt float64, r ruler) {
 		}
 		return
 	}
-	t.cells = k.trim(t.cells)
-	t.box = k.box(t.cells)
+	t.cells, t.box = k.trim(t.cells)
 	motion, length := k.measure(t.cells, r)
 	keep := float32(math.Exp(-dt / smoothing))
 	t.travel, t.length, t.elapsed = t.travel.times(keep).plus(motion), t.length*keep+length, t.elapsed*keep+k.dt

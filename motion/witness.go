@@ -40,14 +40,14 @@ type witnesses struct {
 }
 
 // examine follows a track's witnesses through one pair, and renews its proof when they give one. The frame may be nil.
-func (t *track) examine(g *grid, field *flow.Field, camera *Camera, frame *image.Gray) {
-	w, spacing := &t.witnesses, max(g.step/4, 2)
+func (t *track) examine(c *cutter, field *flow.Field, camera *Camera, frame *image.Gray) {
+	w, spacing := &t.witnesses, max(c.step/4, 2)
 	if len(t.cells) > 0 {
 		t.proof = max(t.proof-1, 0)
 	}
 	if w.count == 0 {
 		if len(t.cells) > 0 && t.proof < proofLife-renewal {
-			w.choose(g, t.cells, field, frame, spacing)
+			w.choose(c.grid, c.core(t.cells), field, frame, spacing)
 		}
 		return
 	}

@@ -145,7 +145,7 @@ func (w *watcher) analyze(pair *pipeline.Pair) error {
 		w.publish(w.analyzer.Reset(), nil)
 	}
 	report, err := w.analyzer.Analyze(motion.Pair{
-		Field: pair.Field, Frame: pair.Second.Gray, Index: pair.First.Index, Time: pair.First.Time,
+		Field: pair.Field, First: pair.First.Gray, Second: pair.Second.Gray, Index: pair.First.Index, Time: pair.First.Time,
 		Interval: pair.Interval(), Cut: pair.Cut, SourceWidth: w.source.Info().DisplaySize.X,
 	})
 	if err != nil {

@@ -176,7 +176,7 @@ func (c *camera) take(pair *pipeline.Pair) error {
 		c.announceStatus(nil)
 	}
 	report, err := c.analyzer.Analyze(motion.Pair{
-		Field: pair.Field, Frame: pair.Second.Gray, Index: pair.First.Index, Time: pair.First.Time,
+		Field: pair.Field, First: pair.First.Gray, Second: pair.Second.Gray, Index: pair.First.Index, Time: pair.First.Time,
 		Interval: pair.Interval(), Cut: pair.Cut, SourceWidth: c.source.Info().DisplaySize.X,
 	})
 	if err != nil {
