@@ -16,7 +16,7 @@ func openCamera(ctx context.Context, source string, options Options) (decoder, e
 	if index, err := strconv.Atoi(source); err == nil {
 		device = "/dev/video" + strconv.Itoa(index)
 	}
-	return openLive(ctx, source, options.timeout(), func() (connection, error) {
+	return openLive(ctx, source, options.timeout(), func(context.Context) (connection, error) {
 		if err := checkDevice(device); err != nil {
 			return connection{}, err
 		}
@@ -26,7 +26,12 @@ func openCamera(ctx context.Context, source string, options Options) (decoder, e
 			return connection{}, errors.New(device + " is not a camera, or another program is using it")
 		}
 		configureCamera(capture, options)
-		return connection{capture: capture, stamped: true, lost: errors.New("the camera gives no pictures: is it unplugged, or in use?")}, nil
+		about := description{rate: defaultRate, live: true}
+		if rate := capture.Get(gocv.VideoCaptureFPS); rate > 0 {
+			about.rate = rate
+		}
+		lost := func() error { return errors.New("the camera gives no pictures: is it unplugged, or in use?") }
+		return connection{capture: capture, about: about, stamped: true, lost: lost, release: func() {}}, nil
 	})
 }
 

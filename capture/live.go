@@ -18,6 +18,7 @@ type live struct {
 
 	requests chan struct{}
 	results  chan shot
+	cancel   func()
 	closed   chan struct{}
 	// requested is true while a result is owed.
 	requested bool
@@ -36,13 +37,19 @@ type shot struct {
 	err     error
 }
 
+// connector opens a connection, to last as long as the context.
+type connector func(context.Context) (connection, error)
+
 // connection is an open camera or stream.
 type connection struct {
 	capture *gocv.VideoCapture
 	// stamped is false when the source has no clock, and FFmpeg makes its timestamps up.
 	stamped bool
-	// lost is the error for when frames stop.
-	lost error
+	// about lacks the pictures' size, which the first of them shows.
+	about description
+	// lost tells why pictures have stopped, and release frees what the capture read from.
+	lost    func() error
+	release func()
 }
 
 const (
@@ -54,12 +61,13 @@ const (
 	closeWait = 500 * time.Millisecond
 )
 
-func openLive(ctx context.Context, name string, timeout time.Duration, connect func() (connection, error)) (*live, error) {
+func openLive(ctx context.Context, name string, timeout time.Duration, connect connector) (decoder, error) {
+	lifetime, cancel := context.WithCancel(context.Background())
 	l := &live{
 		requests: make(chan struct{}, 1), results: make(chan shot, 1), closed: make(chan struct{}),
-		timer: time.NewTimer(timeout), damage: newDamageLog(name),
+		timer: time.NewTimer(timeout), damage: newDamageLog(name), cancel: cancel,
 	}
-	go l.serve(connect, timeout)
+	go l.serve(lifetime, connect, timeout)
 	first, err := l.receive(ctx, max(timeout, firstFrameTimeout))
 	if err != nil {
 		l.close()
@@ -71,19 +79,20 @@ func openLive(ctx context.Context, name string, timeout time.Duration, connect f
 	return l, nil
 }
 
-func (l *live) serve(connect func() (connection, error), timeout time.Duration) {
+func (l *live) serve(ctx context.Context, connect connector, timeout time.Duration) {
 	defer close(l.closed)
-	c, err := connect()
+	c, err := connect(ctx)
 	if err != nil {
 		l.results <- shot{err: err}
 		return
 	}
+	defer c.release()
 	defer c.capture.Close()
 	bgr := gocv.NewMat()
 	defer bgr.Close()
-	about := c.describe()
+	about := c.about
 	for range l.requests {
-		result := shot{err: c.lost}
+		var result shot
 		for attempt, start := 0, time.Now(); attempt < readAttempts && time.Since(start) < timeout; attempt++ {
 			if readPicture(c.capture, &bgr) {
 				about.layout.stored = sizeOf(bgr)
@@ -91,24 +100,13 @@ func (l *live) serve(connect func() (connection, error), timeout time.Duration) 
 				break
 			}
 		}
-		if c.stamped {
+		if result.bgr == nil {
+			result.err = c.lost()
+		} else if c.stamped {
 			result.stamp = timestamp(c.capture)
 		}
 		l.results <- result
 	}
-}
-
-func (c connection) describe() description {
-	about := description{rate: defaultRate, live: true}
-	if rate := c.capture.Get(gocv.VideoCaptureFPS); rate > 0 && rate <= 1000 { // a stream may give its 90 kHz clock
-		about.rate = rate
-	}
-	if c.capture.Get(backend) == float64(gocv.VideoCaptureFFmpeg) {
-		if width, height := c.capture.Get(aspectWidth), c.capture.Get(aspectHeight); width > 0 && height > 0 {
-			about.layout.pixelAspect = width / height
-		}
-	}
-	return about
 }
 
 func (l *live) receive(ctx context.Context, timeout time.Duration) (shot, error) {
@@ -141,7 +139,7 @@ func (l *live) next(ctx context.Context, keep func(time.Duration) bool) (*gocv.M
 		}
 	}
 	at := l.clock.tick(result.stamp, result.arrived)
-	l.damage.note(at, result.skipped && at > 0) // a stream is mostly joined between key frames
+	l.damage.note(at, result.skipped)
 	if !keep(at) {
 		return nil, at, nil
 	}
@@ -149,6 +147,7 @@ func (l *live) next(ctx context.Context, keep func(time.Duration) bool) (*gocv.M
 }
 
 func (l *live) close() {
+	l.cancel()
 	close(l.requests)
 	l.damage.close()
 	l.timer.Reset(closeWait)

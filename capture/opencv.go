@@ -18,13 +18,8 @@ const ffmpegOptionsVariable = "OPENCV_FFMPEG_CAPTURE_OPTIONS"
 
 var ffmpegOptionsLock sync.Mutex
 
-// Properties for which gocv has no name.
-const (
-	aspectWidth  gocv.VideoCaptureProperties = 40 // CAP_PROP_SAR_NUM
-	aspectHeight gocv.VideoCaptureProperties = 41 // CAP_PROP_SAR_DEN
-	backend      gocv.VideoCaptureProperties = 42 // CAP_PROP_BACKEND
-	autoRotation gocv.VideoCaptureProperties = 49 // CAP_PROP_ORIENTATION_AUTO
-)
+// autoRotation is CAP_PROP_ORIENTATION_AUTO, for which gocv has no name.
+const autoRotation gocv.VideoCaptureProperties = 49
 
 // openFFmpeg opens a URL through OpenCV's FFmpeg back end. The error can hold a password.
 // The back end is always named, as OpenCV would otherwise go on to run the string as a GStreamer pipeline.

@@ -1,47 +1,127 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/adaflow/adaflow/capture/internal/av"
 )
 
-func openStream(ctx context.Context, source string, options Options) (decoder, error) {
+var errStopped = errors.New("the stream has stopped")
+
+func openStream(ctx context.Context, source string, options Options) (_ decoder, err error) {
 	a, _ := parseAddress(source)
 	if err := a.check(); err != nil {
 		return nil, err
 	}
-	timeout := options.timeout()
-	ffmpegOptions := fmt.Sprintf("timeout;%d", timeout.Microseconds())
-	stamped := true
-	switch a.scheme {
-	case "rtsp", "rtsps":
+	defer func() {
+		if err != nil {
+			err = a.redact(err)
+		}
+	}()
+	timeout := fmt.Sprintf("timeout;%d", options.timeout().Microseconds())
+	ffmpegOptions := timeout + "|fpsprobesize;2" // or FFmpeg watches 20 frames before it gives the first
+	if a.scheme == "rtsp" || a.scheme == "rtsps" {
 		// Over UDP, lost packets smear the picture, and the smear would be measured as motion.
-		ffmpegOptions += "|rtsp_transport;tcp|allowed_media_types;video"
-	case "http", "https":
-		demuxer, err := av.Open(a.url, ffmpegOptions)
-		if err != nil {
-			return nil, a.redact(err)
-		}
-		if !demuxer.Endless() {
-			d, err := openVideo(a.name, a.url, ffmpegOptions, demuxer)
-			if err != nil {
-				return nil, a.redact(err)
-			}
-			return d, nil
-		}
-		stamped = demuxer.Stamped()
-		demuxer.Close()
+		ffmpegOptions += fmt.Sprintf("|rtsp_transport;tcp|allowed_media_types;video|probesize;50000000|analyzeduration;%d",
+			firstFrameTimeout.Microseconds())
 	}
-	// By default FFmpeg watches 20 frames or 5 s before it hands over the first.
-	ffmpegOptions += "|fpsprobesize;2"
-	return openLive(ctx, a.name, timeout, func() (connection, error) {
-		capture, err := openFFmpeg(a.url, ffmpegOptions)
-		if err != nil {
-			return connection{}, a.redact(err)
+	demuxer, err := av.Open(ctx, a.url, ffmpegOptions)
+	if err != nil {
+		return nil, err
+	}
+	if !demuxer.Endless() {
+		return openVideo(a.name, a.url, timeout, demuxer)
+	}
+	return openLive(ctx, a.name, options.timeout(), func(ctx context.Context) (connection, error) { return relay(ctx, demuxer) })
+}
+
+// relay takes a demuxer over, and passes its packets to OpenCV through a pipe. On the network itself, OpenCV
+// could not be interrupted, would hold up every other source while it waited for a dead one, and would
+// give garbage, with no error, after a change of size.
+func relay(ctx context.Context, demuxer *av.Demuxer) (connection, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	context.AfterFunc(ctx, demuxer.Interrupt)
+	stream, about, err := describeVideo(demuxer)
+	var pipeOut, pipeIn *os.File
+	if err == nil {
+		pipeOut, pipeIn, err = os.Pipe()
+	}
+	if err != nil {
+		cancel()
+		demuxer.Close()
+		return connection{}, err
+	}
+	about.live, about.frames = true, 0
+	if about.rate > 1000 { // a stream with no rate gives its 90 kHz clock
+		about.rate = defaultRate
+	}
+	c := connection{about: about, stamped: demuxer.Stamped()}
+
+	flowing, ended := make(chan struct{}), make(chan struct{})
+	var cause error
+	go func() {
+		defer pipeIn.Close()
+		defer close(ended) // before the pipe, so that the cause is there when the pictures stop
+		defer demuxer.Close()
+		cause = copyPackets(ctx, demuxer, stream, pipeIn, flowing)
+	}()
+	c.lost = func() error {
+		select {
+		case <-ended:
+			return cause
+		default:
+			return errors.New("the stream cannot be decoded")
 		}
-		return connection{capture: capture, stamped: stamped, lost: errors.New("the stream has stopped")}, nil
-	})
+	}
+	c.release = func() {
+		cancel()
+		_ = pipeOut.Close()
+		<-ended
+	}
+	select {
+	case <-flowing:
+		c.capture, err = openFFmpeg(fmt.Sprint("pipe:", pipeOut.Fd()), av.RemuxOptions)
+	case <-ended:
+		err = cause
+	}
+	if err != nil {
+		c.release()
+	}
+	return c, err
+}
+
+// copyPackets runs from the first key frame, at which it closes flowing, until there is an error.
+func copyPackets(ctx context.Context, demuxer *av.Demuxer, stream av.Video, pipe *os.File, flowing chan struct{}) error {
+	remuxer, err := demuxer.Remux(pipe.Fd())
+	if err != nil {
+		return err
+	}
+	defer remuxer.Close()
+	var pace pacer
+	for started := false; ; {
+		packet, err := demuxer.Next()
+		switch {
+		case err != nil:
+			return errStopped
+		case cmp.Or(packet.Size, stream.Size) != stream.Size:
+			return sizeChanged(stream.Size, packet.Size, "the stream now")
+		case !started && !packet.Key:
+			continue
+		case !started:
+			started = true
+			close(flowing)
+		}
+		if demuxer.Segmented() { // seconds of video come at once
+			if err := pace.wait(ctx, packet.Time); err != nil {
+				return err
+			}
+		}
+		if err := remuxer.Write(packet.Time); err != nil {
+			return err
+		}
+	}
 }

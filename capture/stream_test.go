@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"image"
 	"image/jpeg"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -57,7 +59,7 @@ func TestRTSPCameraThatFails(t *testing.T) {
 	larger := image.Pt(128, 96)
 	videos := []rtsptest.Video{rtspVideo(t, small), rtspVideo(t, larger)}
 	camera := rtsptest.New(t)
-	w := watch(t, camera.URL(), capture.Options{})
+	w := watch(t, camera.URL(), capture.Options{Timeout: 5 * time.Second})
 	wantError(t, w.nextState(), "refused")
 
 	camera.Start(videos[0])
@@ -72,6 +74,54 @@ func TestRTSPCameraThatFails(t *testing.T) {
 	wantError(t, w.nextState(), camera.URL())
 	camera.Silent.Store(false)
 	w.wantOnline(larger)
+}
+
+func TestRTSPChangeOfSizeWithinAConnection(t *testing.T) {
+	t.Parallel()
+	camera := rtsptest.New(t)
+	camera.Start(append(rtspVideo(t, small), rtspVideo(t, image.Pt(64, 48))...))
+	w := watch(t, camera.URL(), capture.Options{Timeout: patience})
+	for seen := map[image.Point]bool{}; len(seen) < 2; {
+		seen[receive(t, w.sizes)] = true
+	}
+}
+
+func TestDeadCameraHoldsNothingUp(t *testing.T) {
+	t.Parallel()
+	mute, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer mute.Close()
+	// Reading a file meanwhile must not wait for this timeout.
+	watch(t, "rtsp://"+mute.Addr().String(), capture.Options{Timeout: time.Hour / 2})
+	connection, err := mute.Accept()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { connection.Close() })
+	mustRead(t, clip(t, "clip.mp4", small, 2, h264), capture.Options{}, 2)
+}
+
+func TestLiveStreamsOverHTTP(t *testing.T) {
+	t.Parallel()
+	playlist := clip(t, "live.m3u8", small, 40, h264+" -g 20 -hls_time 0.8 -hls_flags omit_endlist -vf setsar=2")
+	stream := readFile(t, clip(t, "live.ts", small, 40, h264+" -vf setsar=2"))
+	routes := http.NewServeMux()
+	routes.Handle("/", http.FileServer(http.Dir(filepath.Dir(playlist))))
+	routes.HandleFunc("/live.ts", func(w http.ResponseWriter, _ *http.Request) {
+		w.(http.Flusher).Flush() // so that it has no length
+		_, _ = w.Write(stream)
+	})
+	server := httptest.NewServer(routes)
+	defer server.Close()
+	for _, name := range []string{"/live.m3u8", "/live.ts"} {
+		for i, frame := range readSome(t, server.URL+name, 12) {
+			if wantTime(t, frame, time.Duration(i)*tick); numberOf(frame.Gray) != i || frame.Gray.Rect.Dx() != 2*small.X {
+				t.Errorf("%s: frame %d is %v and shows card %d", name, i, frame.Gray.Rect, numberOf(frame.Gray))
+			}
+		}
+	}
 }
 
 func TestPasswordsWorkAsTyped(t *testing.T) {

@@ -35,7 +35,7 @@ func openVideoFile(path string) (decoder, error) {
 		return nil, err
 	}
 	url := "file:" + path // or FFmpeg would take what precedes a colon for a protocol
-	demuxer, err := av.Open(url, "")
+	demuxer, err := av.Open(context.Background(), url, "")
 	if err != nil {
 		return nil, err
 	}
@@ -49,14 +49,8 @@ func openVideo(name, url, ffmpegOptions string, demuxer *av.Demuxer) (_ decoder,
 			demuxer.Close()
 		}
 	}()
-	stream, err := demuxer.Video(flow.MaxSide)
+	stream, about, err := describeVideo(demuxer)
 	if err != nil {
-		return nil, err
-	}
-	if stream.Size.X == 0 {
-		return nil, errNoFrames
-	}
-	if err := checkSize(stream.Size); err != nil {
 		return nil, err
 	}
 	if stream.Undercounted && !strings.ContainsAny(url, "\r\n") { // a line break would end the name in the playlist
@@ -66,15 +60,22 @@ func openVideo(name, url, ffmpegOptions string, demuxer *av.Demuxer) (_ decoder,
 	if err != nil {
 		return nil, err
 	}
-	rate := cmp.Or(stream.Rate, defaultRate)
 	return &video{
 		capture: capture, demuxer: demuxer, bgr: gocv.NewMat(), damage: newDamageLog(name), delay: stream.Delay,
-		timeline: timeline{packets: demuxer, size: stream.Size, step: interval(rate)},
-		about: description{
-			layout: layout{stream.Size, stream.PixelAspect, stream.Orientation, stream.Scan, stream.BT709},
-			rate:   rate, frames: stream.Frames,
-		},
+		timeline: timeline{packets: demuxer, size: stream.Size, step: interval(about.rate)},
+		about:    about,
 	}, nil
+}
+
+func describeVideo(demuxer *av.Demuxer) (av.Video, description, error) {
+	stream, err := demuxer.Video(flow.MaxSide)
+	if err == nil && stream.Size.X == 0 {
+		err = errNoFrames
+	}
+	return stream, description{
+		layout: layout{stream.Size, stream.PixelAspect, stream.Orientation, stream.Scan, stream.BT709},
+		rate:   cmp.Or(stream.Rate, defaultRate), frames: stream.Frames,
+	}, cmp.Or(err, checkSize(stream.Size))
 }
 
 // hideFrameCount wraps a URL in a playlist of one. OpenCV stops at the header's count of frames, and a playlist has none.

@@ -1,31 +1,32 @@
 // Package av asks FFmpeg's libraries what OpenCV does not tell, or gets wrong, about a video:
 // how it is to be shown, when each frame is due, where it really ends, and why it would not open.
+// It also holds the connection to a live stream, on OpenCV's behalf.
 package av
 
 /*
 #cgo pkg-config: libavformat libavcodec libavutil
-#include <stdlib.h>
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+
+static int is_set(void *flag) { return __atomic_load_n((int32_t *)flag, __ATOMIC_RELAXED); }
+
+static AVIOInterruptCB interrupt_on(int32_t *flag) { return (AVIOInterruptCB){is_set, flag}; }
 */
 import "C"
 
 import (
+	"context"
 	"errors"
 	"image"
 	"io"
-	"math"
+	"runtime"
+	"sync/atomic"
 	"time"
-	"unsafe"
 )
 
-// noTime is AV_NOPTS_VALUE, which cgo cannot translate.
-const noTime = math.MinInt64
-
-// Errors of [Open].
 var (
-	ErrNotMedia = errors.New("not a video")
-	ErrNoVideo  = errors.New("it holds no video")
+	errNotMedia = errors.New("not a video")
+	errNoVideo  = errors.New("it holds no video")
 )
 
 // Demuxer walks through the packets of the video stream that OpenCV decodes, which is the first.
@@ -35,6 +36,9 @@ type Demuxer struct {
 	video   *C.AVStream
 	packet  *C.AVPacket
 	sizer   sizer
+	// interrupted is a flag that C watches.
+	interrupted *int32
+	pinner      runtime.Pinner
 	// due is when the next packet is shown, if it does not say so itself.
 	due time.Duration
 	// latest is the greatest time of the video's packets since the clock last restarted.
@@ -53,54 +57,60 @@ type Demuxer struct {
 type Packet struct {
 	// Time is when it is shown, from the start of the stream, as OpenCV counts.
 	Time time.Duration
+	// Key is true if decoding can start here.
+	Key bool
 	// Size is set on key frames whose size can be told.
 	Size image.Point
 	// Restart is true when the clock has jumped back, as it does between files that were joined.
 	Restart bool
 }
 
-// Open opens a URL of FFmpeg's, with options as "key;value|key;value".
-func Open(url, options string) (*Demuxer, error) {
-	d := &Demuxer{}
+// Open opens a URL of FFmpeg's, with options as "key;value|key;value". The context covers only the opening.
+func Open(ctx context.Context, url, options string) (*Demuxer, error) {
+	d := &Demuxer{interrupted: new(int32)}
+	d.pinner.Pin(d.interrupted)
+	defer context.AfterFunc(ctx, d.Interrupt)()
+	var arena arena
+	defer arena.free()
+	format := C.avformat_alloc_context()
+	format.interrupt_callback = C.interrupt_on((*C.int32_t)(d.interrupted))
 	var status C.int
-	complaint := ListenForErrors(func() {
-		var dictionary *C.AVDictionary
-		strings := [...]*C.char{C.CString(url), C.CString(options), C.CString(";"), C.CString("|")}
-		C.av_dict_parse_string(&dictionary, strings[1], strings[2], strings[3], 0)
-		var format *C.AVFormatContext
-		status = C.avformat_open_input(&format, strings[0], nil, &dictionary)
-		d.format = format
-		C.av_dict_free(&dictionary)
-		for _, s := range strings {
-			C.free(unsafe.Pointer(s))
-		}
-	})
-	if status < 0 {
+	complaint := ListenForErrors(func() { status = C.avformat_open_input(&format, arena.text(url), nil, arena.options(options)) })
+	if d.format = format; status < 0 {
+		d.Close()
 		return nil, openError(status, complaint)
 	}
 	return d, nil
 }
+
+// Interrupt makes every wait for the network fail, from now on. It may be called at any time, from any goroutine.
+func (d *Demuxer) Interrupt() { atomic.StoreInt32(d.interrupted, 1) }
 
 func openError(status C.int, complaint string) error {
 	switch {
 	case complaint == "moov atom not found":
 		return errors.New("not a video, or a recording that was never finished: its index (the moov atom) is missing")
 	case status == C.AVERROR_INVALIDDATA || status == C.AVERROR_EOF || status == -C.EINVAL:
-		return ErrNotMedia
+		return errNotMedia
 	}
-	var text [128]C.char
-	C.av_strerror(status, &text[0], C.size_t(len(text)))
-	return errors.New(C.GoString(&text[0]))
+	return errorOf(status)
 }
 
-// Endless reports whether the input has no known length in bytes, as a live stream has not.
-func (d *Demuxer) Endless() bool { return d.format.pb == nil || C.avio_size(d.format.pb) <= 0 }
+// Endless reports whether the input is live: it has no known length in bytes or, for a playlist, in time.
+func (d *Demuxer) Endless() bool {
+	if d.Segmented() {
+		return d.format.duration <= 0
+	}
+	return d.format.pb == nil || C.avio_size(d.format.pb) <= 0
+}
+
+// Segmented reports whether the input is an HLS playlist.
+func (d *Demuxer) Segmented() bool { return d.formatName() == "hls" }
 
 // Stamped reports whether the container carries timestamps. Motion JPEG over HTTP does not.
 func (d *Demuxer) Stamped() bool { return d.format.iformat.flags&C.AVFMT_NOTIMESTAMPS == 0 }
 
-// Format returns FFmpeg's name for the container.
-func (d *Demuxer) Format() string { return C.GoString(d.format.iformat.name) }
+func (d *Demuxer) formatName() string { return C.GoString(d.format.iformat.name) }
 
 // Next returns the next packet that is meant to be shown, in the order of decoding, or io.EOF.
 func (d *Demuxer) Next() (Packet, error) {
@@ -135,7 +145,7 @@ func (d *Demuxer) Next() (Packet, error) {
 			packet.Time = duration(stamp-d.start(), stream.time_base)
 		}
 		d.due = packet.Time + duration(p.duration, stream.time_base)
-		if p.flags&C.AV_PKT_FLAG_KEY != 0 {
+		if packet.Key = p.flags&C.AV_PKT_FLAG_KEY != 0; packet.Key {
 			packet.Size = d.sizer.measure(p)
 			packet.Restart = d.packets > 1 && packet.Time < d.latest
 		}
@@ -165,7 +175,7 @@ func (d *Demuxer) Truncated() bool {
 	// A cut that falls between two packets shows only against what the header promised.
 	slack := 2 * d.end / time.Duration(max(d.packets, 1))
 	switch {
-	case d.Format() == "avi":
+	case d.formatName() == "avi":
 		return d.end+slack < duration(d.video.nb_frames, d.video.time_base)
 	case d.packets < d.indexed():
 		return true
@@ -185,8 +195,5 @@ func (d *Demuxer) Close() {
 	format, packet := d.format, d.packet
 	C.av_packet_free(&packet)
 	C.avformat_close_input(&format)
-}
-
-func duration(ticks C.int64_t, base C.AVRational) time.Duration {
-	return time.Duration(C.av_rescale_q(ticks, base, C.AVRational{1, C.int(time.Second)}))
+	d.pinner.Unpin()
 }

@@ -62,8 +62,8 @@ func (d *Demuxer) Video(maxSide int) (Video, error) {
 		return Video{Size: codedSize(d.video)}, nil
 	}
 	Listen(func() { C.avformat_find_stream_info(d.format, nil) })
-	if !d.findVideo() || d.video.disposition&C.AV_DISPOSITION_ATTACHED_PIC != 0 || d.Format() == "tty" {
-		return Video{}, ErrNoVideo
+	if !d.findVideo() || d.video.disposition&C.AV_DISPOSITION_ATTACHED_PIC != 0 || d.formatName() == "tty" {
+		return Video{}, errNoVideo
 	}
 	stream := d.video
 	if C.avcodec_find_decoder(stream.codecpar.codec_id) == nil {
