@@ -17,12 +17,17 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/adaflow/adaflow/learn/decay"
+	"github.com/adaflow/adaflow/learn/depth"
 )
 
 type cli struct {
 	Threads uint `help:"Processors to use (default: all)." placeholder:"N"`
 
-	Table tableCommand `cmd:"" help:"Compare SGD, RMSprop, Adam and adaptive weight decay on idx files."`
+	Table   tableCommand   `cmd:"" help:"Compare SGD, RMSprop, Adam and adaptive weight decay on idx files."`
+	Scenes  scenesCommand  `cmd:"" help:"Write generated stereo pairs of streets, with true disparity."`
+	Train   trainCommand   `cmd:"" help:"Train a depth network on a folder of stereo pairs."`
+	Predict predictCommand `cmd:"" help:"Predict disparity from one picture."`
+	Eval    evalCommand    `cmd:"" help:"Score a depth network against true disparity."`
 }
 
 // console is where a command writes: results to out, progress to log.
@@ -80,8 +85,17 @@ func run(ctx context.Context, args []string, c console) int {
 
 // defaults hands the libraries' defaults to the flags.
 func defaults() kong.Vars {
+	settings := depth.DefaultSettings()
 	return kong.Vars{
-		"lambda": fmt.Sprint(decay.DefaultLambda),
-		"alpha":  fmt.Sprint(decay.DefaultAlpha),
+		"width":      fmt.Sprint(settings.Width),
+		"height":     fmt.Sprint(settings.Height),
+		"channels":   fmt.Sprint(settings.Channels),
+		"batch":      fmt.Sprint(settings.Batch),
+		"rate":       fmt.Sprint(settings.LearningRate),
+		"weighting":  fmt.Sprint(settings.Loss.Weighting),
+		"smoothness": fmt.Sprint(settings.Loss.Smoothness),
+		"levels":     fmt.Sprint(settings.Loss.Levels),
+		"lambda":     fmt.Sprint(decay.DefaultLambda),
+		"alpha":      fmt.Sprint(decay.DefaultAlpha),
 	}
 }

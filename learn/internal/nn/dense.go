@@ -10,20 +10,24 @@ import (
 
 // Dense maps the last axis of x to the given width, with weights and biases in the scope of vars.
 func Dense(vars *mlctx.Context, x *graph.Node, width int) *graph.Node {
-	dims := slices.Clone(x.Shape().Dimensions)
-	last := len(dims) - 1
-	weights := vars.VariableWithShape("weights", shapes.Make(x.DType(), dims[last], width)).ValueGraph(x.Graph())
-	biases := vars.VariableWithShape("biases", shapes.Make(x.DType(), width)).ValueGraph(x.Graph())
-	y := affine(graph.Reshape(x, -1, dims[last]), weights, biases)
-	dims[last] = width
-	return graph.Reshape(y, dims...)
+	weights, biases := parameters(vars, x, x.Shape().Dim(-1), width)
+	return affine(x, weights, biases)
 }
 
-// affine returns x·w + b, with gradients that are matrix products themselves.
+func parameters(vars *mlctx.Context, x *graph.Node, dims ...int) (weights, biases *graph.Node) {
+	return vars.VariableWithShape("weights", shapes.Make(x.DType(), dims...)).ValueGraph(x.Graph()),
+		vars.VariableWithShape("biases", shapes.Make(x.DType(), dims[len(dims)-1])).ValueGraph(x.Graph())
+}
+
+// affine returns x·w + b along the last axis of x, with gradients that are matrix products themselves.
 //
 // GoMLX takes custom gradients for functions of one input only. So the result keeps the gradient
 // that reaches it, and each input, tied to the result by a term that is zero, derives its own from that.
 func affine(x, w, b *graph.Node) *graph.Node {
+	dims := slices.Clone(x.Shape().Dimensions)
+	dims[len(dims)-1] = w.Shape().Dim(1)
+	x = graph.Reshape(x, -1, w.Shape().Dim(0))
+
 	var upstream *graph.Node
 	tie := func(input *graph.Node, gradient func() *graph.Node) *graph.Node {
 		input = graph.IdentityWithCustomGradient(input, func(_, _ *graph.Node) *graph.Node { return gradient() })
@@ -35,10 +39,11 @@ func affine(x, w, b *graph.Node) *graph.Node {
 	zero = graph.Add(zero, tie(b, func() *graph.Node { return graph.Reshape(transposedProduct(ones, upstream), -1) }))
 
 	y := graph.Add(graph.MatMul(x, w), graph.MatMul(ones, graph.Reshape(b, 1, -1)))
-	return graph.IdentityWithCustomGradient(graph.Add(graph.StopGradient(y), zero), func(_, v *graph.Node) *graph.Node {
+	y = graph.IdentityWithCustomGradient(graph.Add(graph.StopGradient(y), zero), func(_, v *graph.Node) *graph.Node {
 		upstream = v
 		return v
 	})
+	return graph.Reshape(y, dims...)
 }
 
 // transposedProduct returns aᵀ·b, transposing as few numbers as it can.

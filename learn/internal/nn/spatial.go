@@ -1,8 +1,6 @@
 package nn
 
 import (
-	"slices"
-
 	"github.com/gomlx/gomlx/pkg/core/graph"
 	mlctx "github.com/gomlx/gomlx/pkg/ml/context"
 )
@@ -15,21 +13,51 @@ const (
 )
 
 // Conv convolves x with size×size kernels, after a border of pad zeros has been put around it.
+//
+// The kernel's columns are gathered before the matrix product and its rows are summed after it,
+// which moves far fewer numbers than gathering whole patches.
 func Conv(vars *mlctx.Context, x *graph.Node, channels, size, pad int) *graph.Node {
-	for _, axis := range []int{Columns, Rows} {
-		if pad > 0 {
-			border := x.Shape().Clone()
-			border.Dimensions[axis] = pad
-			zeros := graph.Zeros(x.Graph(), border)
-			x = graph.Concatenate([]*graph.Node{zeros, x, zeros}, axis)
-		}
-		taps := make([]*graph.Node, size)
-		for i := range taps {
-			taps[i] = Crop(x, axis, i, size-1-i)
-		}
-		x = graph.Concatenate(taps, Channels)
+	kernel, biases := parameters(vars, x, size, size, x.Shape().Dim(Channels), channels)
+	kernel = graph.Reshape(graph.Transpose(graph.Reshape(kernel, size, -1, channels), 0, 1), -1, size*channels)
+
+	columnTaps := make([]*graph.Node, size)
+	for i := range columnTaps {
+		columnTaps[i] = window(x, Columns, i, size, pad, graph.AxisRange())
 	}
-	return Dense(vars, x, channels)
+	// The biases go with the kernel's middle row, which never falls in the border.
+	biases = zeroPad(biases, 0, size/2*channels, (size-1)/2*channels)
+	rowTaps := affine(graph.Concatenate(columnTaps, Channels), kernel, biases)
+
+	y := window(rowTaps, Rows, 0, size, pad, graph.AxisRange(0, channels))
+	for i := 1; i < size; i++ {
+		y = graph.Add(y, window(rowTaps, Rows, i, size, pad, graph.AxisRange(i*channels, (i+1)*channels)))
+	}
+	return y
+}
+
+// window returns what one tap of a kernel sees of some channels, along an axis.
+func window(x *graph.Node, axis, tap, size, pad int, channels graph.SliceAxisSpec) *graph.Node {
+	length := x.Shape().Dim(axis)
+	start, end := tap-pad, length+pad-(size-1-tap)
+	part := []graph.SliceAxisSpec{graph.AxisRange(), graph.AxisRange(), graph.AxisRange(), channels}
+	part[axis] = graph.AxisRange(max(start, 0), min(end, length))
+	return zeroPad(graph.Slice(x, part...), axis, -start, end-length)
+}
+
+// zeroPad stands in for graph.Pad, which has no gradient. Counts below 1 add nothing.
+func zeroPad(x *graph.Node, axis, before, after int) *graph.Node {
+	zeros := func(count int) *graph.Node {
+		shape := x.Shape().Clone()
+		shape.Dimensions[axis] = count
+		return graph.Zeros(x.Graph(), shape)
+	}
+	if before > 0 {
+		x = graph.Concatenate([]*graph.Node{zeros(before), x}, axis)
+	}
+	if after > 0 {
+		x = graph.Concatenate([]*graph.Node{x, zeros(after)}, axis)
+	}
+	return x
 }
 
 // Crop drops elements from the two ends of an axis.
@@ -60,15 +88,6 @@ func Pool(x *graph.Node, combine func(a, b *graph.Node) *graph.Node) *graph.Node
 			graph.SliceAxis(x, axis, graph.AxisRange(1, end).Stride(2)))
 	}
 	return x
-}
-
-// Enlarge repeats each pixel 2×2 times.
-func Enlarge(x *graph.Node) *graph.Node {
-	batch, rows, columns, channels := Dims(x)
-	for _, axis := range []int{Channels, Columns} {
-		x = graph.Concatenate(slices.Repeat([]*graph.Node{x}, 2), axis)
-	}
-	return graph.Reshape(x, batch, 2*rows, 2*columns, channels)
 }
 
 // Dims returns the four dimensions of a batch of pictures.
