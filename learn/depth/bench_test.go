@@ -1,21 +1,6 @@
 package depth
 
-import (
-	"image"
-	"testing"
-
-	"github.com/adaflow/adaflow/learn/internal/street"
-)
-
-// streets is generated pairs of one size.
-type streets struct{ count, width, height int }
-
-func (s streets) Len() int { return s.count }
-
-func (s streets) Pair(i int) (left, right image.Image, err error) {
-	left, right, _ = street.New(1, uint64(i)).Render(s.width, s.height)
-	return left, right, nil
-}
+import "testing"
 
 func BenchmarkStep(b *testing.B) {
 	settings := DefaultSettings()

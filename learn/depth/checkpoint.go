@@ -17,8 +17,8 @@ import (
 	"github.com/gomlx/gomlx/pkg/core/tensors"
 	"github.com/gomlx/gomlx/pkg/ml/train/optimizers"
 	"github.com/gomlx/gomlx/pkg/support/exceptions"
-	"github.com/google/renameio/v2/maybe"
 
+	"github.com/adaflow/adaflow/learn/internal/atomicfile"
 	"github.com/adaflow/adaflow/learn/internal/nn"
 )
 
@@ -57,7 +57,7 @@ func (m *Model) Save(path string) error {
 	if err := errors.Join(gob.NewEncoder(zipper).Encode(saved), zipper.Close()); err != nil {
 		return err
 	}
-	return maybe.WriteFile(path, file.Bytes(), 0o644)
+	return atomicfile.Write(path, file.Bytes())
 }
 
 // Load reads a model that Save wrote.

@@ -28,13 +28,13 @@ func Network(vars *mlctx.Context, pictures *graph.Node, channels int) *graph.Nod
 		panic(fmt.Errorf("pictures of %d×%d are not multiples of %d", columns, rows, Stride))
 	}
 	dense := func(name string, x *graph.Node, width int) *graph.Node {
-		return nn.ReLU(nn.Dense(vars.In(name), x, width))
+		return nn.LeakyReLU(nn.Dense(vars.In(name), x, width))
 	}
 	conv := func(name string, x *graph.Node) *graph.Node {
-		return nn.ReLU(nn.Conv(vars.In(name), x, x.Shape().Dim(nn.Channels), 3, 1))
+		return nn.LeakyReLU(nn.Conv(vars.In(name), x, x.Shape().Dim(nn.Channels), 3, 1))
 	}
 	up := func(name string, x, skip *graph.Node) *graph.Node {
-		return nn.ReLU(graph.Add(skip, nn.Unfold(nn.Dense(vars.In(name), x, 4*skip.Shape().Dim(nn.Channels)))))
+		return nn.LeakyReLU(graph.Add(skip, nn.Unfold(nn.Dense(vars.In(name), x, 4*skip.Shape().Dim(nn.Channels)))))
 	}
 
 	half := dense("down1", withPosition(nn.Fold(graph.MulScalar(graph.AddScalar(pictures, -0.45), 4))), channels)

@@ -11,8 +11,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/google/renameio/v2/maybe"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/adaflow/adaflow/learn/internal/atomicfile"
 )
 
 // Study is a grid of trials: every network with every optimiser and seed.
@@ -137,5 +138,5 @@ func (s Study) save(results []Result) error {
 	if err != nil {
 		return err
 	}
-	return maybe.WriteFile(s.ResultsFile, append(text, '\n'), 0o644)
+	return atomicfile.Write(s.ResultsFile, append(text, '\n'))
 }

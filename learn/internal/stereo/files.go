@@ -15,10 +15,10 @@ import (
 
 	"github.com/gomlx/gomlx/pkg/core/tensors"
 	"github.com/gomlx/gomlx/pkg/core/tensors/numpy"
-	"github.com/google/renameio/v2/maybe"
 	"github.com/kovidgoyal/imaging"
 
 	"github.com/adaflow/adaflow/learn/depth"
+	"github.com/adaflow/adaflow/learn/internal/atomicfile"
 )
 
 const (
@@ -85,10 +85,7 @@ func write(path string, encode func(*bytes.Buffer) error) error {
 	if err := encode(&file); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	return maybe.WriteFile(path, file.Bytes(), 0o644)
+	return atomicfile.Write(path, file.Bytes())
 }
 
 func encodePNG(file *bytes.Buffer, picture image.Image) error {
