@@ -16,16 +16,19 @@ run: build
 test:
 	@scripts/setup.sh test
 	$(TOOLS) go test -timeout 20m ./...
+	$(TOOLS) go test -C learn ./...
 
 lint: lint-setup
 	@$(TOOLS); unformatted=$$(gofmt -l $$(git ls-files -co --exclude-standard '*.go')) && test -z "$$unformatted" \
 		|| { echo "run make format: $$unformatted" >&2; exit 1; }
 	$(TOOLS) golangci-lint run ./...
+	$(TOOLS); cd learn && golangci-lint run ./...
 	$(TOOLS) biome ci --error-on-warnings .
 	$(TOOLS) tsc --project jsconfig.json
 
 format: lint-setup
 	$(TOOLS) golangci-lint fmt ./...
+	$(TOOLS); cd learn && golangci-lint fmt ./...
 	$(TOOLS) biome check --write .
 
 # Fails if the generated files are not what their generators write.

@@ -87,14 +87,19 @@ func TestNetworkGradientAgreesWithFiniteDifferences(t *testing.T) {
 	value := mlctx.MustNewExec(simplego.GetBackend(), vars, loss)
 	value.MustExec(left, right)
 	variables := slices.DeleteFunc(slices.Collect(vars.IterVariables()), func(v *mlctx.Variable) bool { return !v.Trainable })
-	// Biases of exactly zero would leave dead pixels on the corner of the next ReLU.
+	set := func(variable *mlctx.Variable, value *tensors.Tensor) {
+		if err := variable.SetValue(value); err != nil {
+			panic(err)
+		}
+	}
+	// Biases of exactly zero could leave pixels on the corner of an activation.
 	jitter := noise(3, 0.05)
 	for _, variable := range variables {
 		values := tensors.MustCopyFlatData[float64](variable.MustValue())
 		for i := range values {
 			values[i] += jitter(0, 0)
 		}
-		variable.MustSetValue(tensors.FromFlatDataAndDimensions(values, variable.Shape().Dimensions...))
+		set(variable, tensors.FromFlatDataAndDimensions(values, variable.Shape().Dimensions...))
 	}
 	gradients := mlctx.MustNewExec(simplego.GetBackend(), vars, func(vars *mlctx.Context, left, right *graph.Node) []*graph.Node {
 		return vars.BuildTrainableVariablesGradientsGraph(loss(vars, left, right))
@@ -106,10 +111,10 @@ func TestNetworkGradientAgreesWithFiniteDifferences(t *testing.T) {
 				t.Fatal(err)
 			}
 			checkGradient(t, original, gradients[i], original.Size()/3+1, func(moved *tensors.Tensor) *tensors.Tensor {
-				variable.MustSetValue(moved)
+				set(variable, moved)
 				return value.MustExec1(left, right)
 			})
-			variable.MustSetValue(original)
+			set(variable, original)
 		})
 	}
 }
