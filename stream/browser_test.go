@@ -16,13 +16,14 @@ import (
 
 	"github.com/adaflow/adaflow/internal/browsertest"
 	"github.com/adaflow/adaflow/picture"
+	"github.com/adaflow/adaflow/stream/internal/streamtest"
 )
 
 const playFlow = `window.running = client.play(video, "flow", show)`
 
 func waitColor(t *testing.T, page *browsertest.Page, want color.RGBA) {
 	t.Helper()
-	eventually(t, fmt.Sprint("the video shows ", want), func() bool { return near(page.Pixel("video", 0.5, 0.5), want, 4) })
+	streamtest.Eventually(t, fmt.Sprint("the video shows ", want), func() bool { return near(page.Pixel("video", 0.5, 0.5), want, 4) })
 }
 
 // answerProxy passes requests under /sub/path/ on to s, and edits its SDP answers.
@@ -62,7 +63,7 @@ func TestInChromium(t *testing.T) {
 			waitColor(t, page, c)
 		}
 		page.Do("running.stop()")
-		eventually(t, "the viewer leaves", func() bool { return !view.Watched() })
+		streamtest.Eventually(t, "the viewer leaves", func() bool { return !view.Watched() })
 	})
 
 	t.Run("under a proxy's sub-path, with a token, over TCP", func(t *testing.T) {
@@ -81,7 +82,7 @@ func TestInChromium(t *testing.T) {
 			t.Errorf("the address bar shows %s", address)
 		}
 		page.Open("about:blank")
-		eventually(t, "leaving the page ends its session", func() bool { return !s.View("flow").Watched() })
+		streamtest.Eventually(t, "leaving the page ends its session", func() bool { return !s.View("flow").Watched() })
 	})
 
 	t.Run("HTTPS, and a server that restarts", func(t *testing.T) {
@@ -124,7 +125,7 @@ func TestInChromium(t *testing.T) {
 			s := startServer(t, Options{Access: Access{Origins: origins}})
 			location := browsertest.Eval[string](page, fmt.Sprintf(
 				`await fetch(%q, {method: "POST", headers: {"Content-Type": "application/sdp"}, body: %q})
-					.then((r) => r.headers.get("Location"), () => "")`, s.URL()+"whep/flow", deadOffer("recvonly")))
+					.then((r) => r.headers.get("Location"), () => "")`, s.URL()+"whep/flow", streamtest.DeadOffer("recvonly")))
 			if named := origins != nil; (location != "") != named || s.View("flow").Watched() != named {
 				t.Errorf("origins %v: location %q", origins, location)
 			}
@@ -152,7 +153,7 @@ func TestInChromium(t *testing.T) {
 			t.Errorf("got %d×%d, %v", p.Width, p.Height, c)
 		}
 		page.Do("running.stop()")
-		eventually(t, "the sender leaves", func() bool { return !camera.Sending() })
+		streamtest.Eventually(t, "the sender leaves", func() bool { return !camera.Sending() })
 	})
 
 	t.Run("events", func(t *testing.T) {

@@ -154,7 +154,7 @@ func (s *sender) receive(c *session, track *webrtc.TrackRemote) error {
 	}
 	defer decoder.Close()
 	var (
-		frames   assembler
+		frames   vp8.Assembler
 		decoded  picture.I420
 		askedKey time.Time
 	)
@@ -165,19 +165,19 @@ func (s *sender) receive(c *session, track *webrtc.TrackRemote) error {
 		if isClosed(err) {
 			break
 		} else if err == nil {
-			frames.push(packet, now)
+			frames.Push(packet, now)
 		}
-		for data, t := frames.pop(); data != nil; data, t = frames.pop() {
+		for data, t := frames.Pop(); data != nil; data, t = frames.Pop() {
 			switch shown, err := decoder.Decode(&decoded, data); {
 			case errors.Is(err, vp8.ErrTooLarge):
 				return err
 			case err != nil:
-				frames.breakOff()
+				frames.BreakOff()
 			case shown:
 				s.camera.deliver(c, &decoded, t)
 			}
 		}
-		if frames.needsKey(now) && now.Sub(askedKey) > keyRequestGap/2 {
+		if frames.NeedsKey(now) && now.Sub(askedKey) > keyRequestGap/2 {
 			askedKey = now
 			_ = c.peer.WriteRTCP([]rtcp.Packet{&rtcp.PictureLossIndication{MediaSSRC: uint32(track.SSRC())}})
 		}

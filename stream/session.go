@@ -11,6 +11,8 @@ import (
 	"github.com/pion/interceptor"
 	"github.com/pion/sdp/v3"
 	"github.com/pion/webrtc/v3"
+
+	"github.com/adaflow/adaflow/stream/internal/vp8"
 )
 
 const (
@@ -109,14 +111,14 @@ func (s *Server) register(c *session, e endpoint) error {
 	return nil
 }
 
-var vp8Codec = webrtc.RTPCodecCapability{MimeType: webrtc.MimeTypeVP8, ClockRate: 90000}
+var vp8Codec = webrtc.RTPCodecCapability{MimeType: webrtc.MimeTypeVP8, ClockRate: vp8.ClockRate}
 
 func (s *Server) newPeer(e endpoint) (*webrtc.PeerConnection, error) {
 	var settings webrtc.SettingEngine
 	s.media.Configure(&settings)
 	settings.SetICETimeouts(s.patience/2, s.patience/2, s.patience/15)
 	settings.SetDTLSRetransmissionInterval(200 * time.Millisecond)
-	settings.SetSRTPReplayProtectionWindow(maxHeldPackets) // a retransmission comes well behind
+	settings.SetSRTPReplayProtectionWindow(vp8.MaxHeldPackets) // a retransmission comes well behind
 
 	// Opus is here only because many clients offer audio, and stumble if it is refused.
 	opus := webrtc.RTPCodecCapability{MimeType: webrtc.MimeTypeOpus, ClockRate: 48000, Channels: 2}

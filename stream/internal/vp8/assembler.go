@@ -1,22 +1,21 @@
-package stream
+package vp8
 
 import (
 	"time"
 
 	"github.com/pion/rtp"
 	"github.com/pion/rtp/codecs"
-
-	"github.com/adaflow/adaflow/stream/internal/vp8"
 )
 
 const (
-	maxHeldPackets = 2048                   // which bounds a frame to about 3 MB
+	// MaxHeldPackets is how late a packet may come. It also bounds a frame, to about 2.5 MB.
+	MaxHeldPackets = 2048
 	waitForResend  = 700 * time.Millisecond // then a key frame is asked for
 )
 
-// assembler joins RTP packets into VP8 frames (RFC 7741). It gives a frame as soon as it is whole and can
+// Assembler joins RTP packets into VP8 frames (RFC 7741). It gives a frame as soon as it is whole and can
 // be decoded, where pion's sample builder waits for the next one and passes over gaps.
-type assembler struct {
+type Assembler struct {
 	held     map[uint16]piece
 	next     uint16 // the first packet of the next frame, if inStep
 	inStep   bool   // every frame since a key frame was given
@@ -35,12 +34,13 @@ type piece struct {
 	first, last bool
 }
 
-func (a *assembler) push(packet *rtp.Packet, now time.Time) {
-	if a.held == nil || len(a.held) >= maxHeldPackets {
+// Push takes a packet, in any order.
+func (a *Assembler) Push(packet *rtp.Packet, now time.Time) {
+	if a.held == nil || len(a.held) >= MaxHeldPackets {
 		a.held, a.inStep, a.hasKey = map[uint16]piece{}, false, false
 	}
 	sequence := packet.SequenceNumber
-	if behind := int16(a.next - sequence); a.inStep && behind > 0 && behind < maxHeldPackets {
+	if behind := int16(a.next - sequence); a.inStep && behind > 0 && behind < MaxHeldPackets {
 		return
 	}
 	var descriptor codecs.VP8Packet
@@ -55,8 +55,8 @@ func (a *assembler) push(packet *rtp.Packet, now time.Time) {
 	}
 }
 
-// pop returns the next frame, which is valid until the next call, and its time; or nil.
-func (a *assembler) pop() ([]byte, time.Duration) {
+// Pop returns the next frame, which is valid until the next call, and its time; or nil.
+func (a *Assembler) Pop() ([]byte, time.Duration) {
 	for p, ok := a.held[a.next]; a.inStep && ok && len(p.data) == 0; p, ok = a.held[a.next] {
 		delete(a.held, a.next)
 		a.next++
@@ -82,11 +82,11 @@ func (a *assembler) pop() ([]byte, time.Duration) {
 	}
 	a.next, a.inStep, a.hasKey, a.stuck = end, true, a.hasKey && a.keyStart != start, time.Time{}
 	a.ticks, a.lastTicks = a.ticks+int64(int32(ticks-a.lastTicks)), ticks
-	return a.frame, time.Duration(float64(a.ticks) / vp8.ClockRate * float64(time.Second))
+	return a.frame, time.Duration(float64(a.ticks) / ClockRate * float64(time.Second))
 }
 
 // frameEnd returns the packet after the frame that begins at start, if all of that is held.
-func (a *assembler) frameEnd(start uint16) (end uint16, whole bool) {
+func (a *Assembler) frameEnd(start uint16) (end uint16, whole bool) {
 	if p := a.held[start]; !p.first || len(p.data) == 0 {
 		return 0, false
 	}
@@ -97,9 +97,10 @@ func (a *assembler) frameEnd(start uint16) (end uint16, whole bool) {
 	}
 }
 
-// breakOff gives up on all frames up to the next key frame.
-func (a *assembler) breakOff() { a.inStep = false }
+// BreakOff gives up on all frames up to the next key frame.
+func (a *Assembler) BreakOff() { a.inStep = false }
 
-func (a *assembler) needsKey(now time.Time) bool {
+// NeedsKey reports whether only a new key frame can bring the video back.
+func (a *Assembler) NeedsKey(now time.Time) bool {
 	return !a.inStep && !a.hasKey || !a.stuck.IsZero() && now.Sub(a.stuck) > waitForResend
 }
