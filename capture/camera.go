@@ -26,12 +26,12 @@ func openCamera(ctx context.Context, source string, options Options) (decoder, e
 			return connection{}, errors.New(device + " is not a camera, or another program is using it")
 		}
 		configureCamera(capture, options)
-		about := description{rate: defaultRate, live: true}
+		about := description{rate: defaultRate, live: true, stamped: true}
 		if rate := capture.Get(gocv.VideoCaptureFPS); rate > 0 {
 			about.rate = rate
 		}
 		lost := func() error { return errors.New("the camera gives no pictures: is it unplugged, or in use?") }
-		return connection{capture: capture, about: about, stamped: true, lost: lost, release: func() {}}, nil
+		return connection{capture: capture, about: about, lost: lost, release: func() {}}, nil
 	})
 }
 

@@ -93,6 +93,13 @@ func TestRecordingWithNoDuration(t *testing.T) {
 	}
 }
 
+func TestTruncatedTransportStream(t *testing.T) {
+	path := clip(t, "clip.ts", small, 20, h264)
+	if frames, err := readAll(t, writeFile(t, path, readFile(t, path)[:188*20+7]), capture.Options{}); !errors.Is(err, capture.ErrTruncated) {
+		t.Errorf("got %d frames and error %v", len(frames), err)
+	}
+}
+
 func TestSizeChangeIsAnError(t *testing.T) {
 	for name, options := range map[string]string{
 		"h264.ts":   h264,

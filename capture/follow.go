@@ -178,27 +178,3 @@ func (f *follower) Close() error {
 	}
 	return f.current.Close()
 }
-
-// pacer holds frames back until their time has come.
-type pacer struct{ start time.Time }
-
-// maxLag is how late a frame may be before the pacer gives up catching up.
-const maxLag = 250 * time.Millisecond
-
-func (p *pacer) wait(ctx context.Context, at time.Duration) error {
-	early := time.Until(p.start.Add(at))
-	if p.start.IsZero() || early < -maxLag {
-		p.start = time.Now().Add(-at)
-		return nil
-	}
-	return sleep(ctx, early)
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}

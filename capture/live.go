@@ -43,8 +43,6 @@ type connector func(context.Context) (connection, error)
 // connection is an open camera or stream.
 type connection struct {
 	capture *gocv.VideoCapture
-	// stamped is false when the source has no clock, and FFmpeg makes its timestamps up.
-	stamped bool
 	// about lacks the pictures' size, which the first of them shows.
 	about description
 	// lost tells why pictures have stopped, and release frees what the capture read from.
@@ -75,7 +73,7 @@ func openLive(ctx context.Context, name string, timeout time.Duration, connect c
 	}
 	l.first, l.about = &first, first.about
 	l.timeout = max(timeout, 3*interval(l.about.rate))
-	l.clock.step = interval(l.about.rate)
+	l.clock = liveClock{step: interval(l.about.rate), stamped: l.about.stamped}
 	return l, nil
 }
 
@@ -102,7 +100,7 @@ func (l *live) serve(ctx context.Context, connect connector, timeout time.Durati
 		}
 		if result.bgr == nil {
 			result.err = c.lost()
-		} else if c.stamped {
+		} else {
 			result.stamp = timestamp(c.capture)
 		}
 		l.results <- result
@@ -155,31 +153,4 @@ func (l *live) close() {
 	case <-l.closed:
 	case <-l.timer.C:
 	}
-}
-
-// liveClock times frames by the source's own stamps, which are free of the network's jitter, and by their
-// arrival where a stamp is missing or has jumped.
-type liveClock struct {
-	step    time.Duration
-	at      time.Duration
-	stamp   time.Duration
-	arrived time.Time
-}
-
-// clockJump is how far the stamps may run ahead of arrival, in one frame, and still be believed.
-const clockJump = 5 * time.Second
-
-func (c *liveClock) tick(stamp time.Duration, arrived time.Time) time.Duration {
-	if !c.arrived.IsZero() {
-		elapsed, waited := stamp-c.stamp, arrived.Sub(c.arrived)
-		if stamp == 0 || elapsed <= 0 || elapsed > waited+clockJump {
-			// Frames that were held up arrive together, but were not taken together.
-			if elapsed = waited; waited < c.step/4 {
-				elapsed = c.step
-			}
-		}
-		c.at += elapsed
-	}
-	c.stamp, c.arrived = stamp, arrived
-	return c.at
 }

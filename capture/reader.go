@@ -28,6 +28,8 @@ type description struct {
 	rate   float64
 	frames int
 	live   bool
+	// stamped is true for a live source that has a clock. For one without, FFmpeg makes timestamps up.
+	stamped bool
 }
 
 // reader makes a [Source] of a decoder.

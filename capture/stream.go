@@ -55,11 +55,11 @@ func relay(ctx context.Context, demuxer *av.Demuxer) (connection, error) {
 		demuxer.Close()
 		return connection{}, err
 	}
-	about.live, about.frames = true, 0
+	about.live, about.stamped, about.frames = true, demuxer.Stamped(), 0
 	if about.rate > 1000 { // a stream with no rate gives its 90 kHz clock
 		about.rate = defaultRate
 	}
-	c := connection{about: about, stamped: demuxer.Stamped()}
+	c := connection{about: about}
 
 	flowing, ended := make(chan struct{}), make(chan struct{})
 	var cause error

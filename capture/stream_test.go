@@ -45,7 +45,7 @@ func TestRTSPKeepsTheCamerasTimes(t *testing.T) {
 	t.Parallel()
 	camera := rtsptest.New(t)
 	camera.Start(rtspVideo(t, small))
-	frames := readSome(t, camera.URL(), 20)[2:] // FFmpeg has no timestamp for the first
+	frames := readSome(t, camera.URL(), 20)[1:] // FFmpeg has no timestamp for the first
 	for i, frame := range frames {
 		wantTime(t, frame, frames[0].Time+time.Duration(i)*tick)
 		if want := (numberOf(frames[0].Gray) + i) % 40; numberOf(frame.Gray) != want {

@@ -29,6 +29,7 @@ func TestFormatsGiveEveryFrameOnTime(t *testing.T) {
 		"h264.avi":         h264,
 		"h264.flv":         h264,
 		"mpeg4.avi":        "-c:v mpeg4 -q 2 -bf 2",
+		"piped.avi":        "-c:v mjpeg -q 2 -seekable 0",
 		"mjpeg.avi":        "-c:v mjpeg -q 2",
 		"mpeg2.mpg":        "-c:v mpeg2video -q 2 -bf 2",
 		"wmv2.wmv":         "-c:v wmv2 -q 2",

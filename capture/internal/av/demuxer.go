@@ -176,7 +176,10 @@ func (d *Demuxer) Truncated() bool {
 	slack := 2 * d.end / time.Duration(max(d.packets, 1))
 	switch {
 	case d.formatName() == "avi":
-		return d.end+slack < duration(d.video.nb_frames, d.video.time_base)
+		return d.end+slack < duration(C.int64_t(d.counted()), d.video.time_base)
+	case d.formatName() == "mpegts": // it promises nothing, but comes in blocks of one of three lengths
+		size := C.avio_size(d.format.pb)
+		return size%188 != 0 && size%192 != 0 && size%204 != 0
 	case d.packets < d.indexed():
 		return true
 	case d.format.duration_estimation_method == C.AVFMT_DURATION_FROM_STREAM && d.format.duration > 0:
@@ -184,6 +187,14 @@ func (d *Demuxer) Truncated() bool {
 		return d.end+slack+lastFrameHeld < time.Duration(d.format.duration)*time.Microsecond
 	}
 	return false
+}
+
+// counted returns the header's count of frames, or 0. An AVI that was written to a pipe says 2³⁰.
+func (d *Demuxer) counted() int {
+	if d.video.nb_frames >= 1<<30 {
+		return 0
+	}
+	return int(d.video.nb_frames)
 }
 
 // indexed returns the number of the video's packets that the container's index lists, which may not be all.

@@ -76,8 +76,8 @@ func (d *Demuxer) Video(maxSide int) (Video, error) {
 		PixelAspect:  ratio(C.av_guess_sample_aspect_ratio(d.format, stream, nil)),
 		Orientation:  orientation(stream),
 		Rate:         ratio(stream.avg_frame_rate),
-		Frames:       max(int(stream.nb_frames), d.indexed()),
-		Undercounted: stream.nb_frames > 0 && int(stream.nb_frames) < d.indexed(),
+		Frames:       max(d.counted(), d.indexed()),
+		Undercounted: d.counted() > 0 && d.counted() < d.indexed(),
 		Delay:        int(stream.codecpar.video_delay),
 		BT709:        stream.codecpar.color_space == C.AVCOL_SPC_BT709,
 	}
@@ -85,7 +85,7 @@ func (d *Demuxer) Video(maxSide int) (Video, error) {
 	if video.Rate == 0 || !d.Stamped() {
 		video.Rate = ratio(C.av_guess_frame_rate(d.format, stream, nil))
 	}
-	if stream.nb_frames <= 0 {
+	if stream.nb_frames == 0 {
 		video.Frames = int(math.Round(float64(max(d.format.duration, 0)) / C.AV_TIME_BASE * video.Rate))
 	}
 	switch stream.codecpar.field_order {
