@@ -3,8 +3,6 @@ package viz
 import (
 	"math"
 	"sync"
-
-	"github.com/adaflow/adaflow/flow"
 )
 
 // The ends of video-range luma.
@@ -31,7 +29,7 @@ var (
 )
 
 // drawArrows draws a grid of arrows. One at the reach, or past it, is nearly as long as the grid's spacing.
-func drawArrows(c canvas, field *flow.Field, reach float32) {
+func drawArrows(c canvas, s samples, reach float32) {
 	size := 0
 	for size+1 < len(arrowSpacings) && max(c.width, c.height) > 45*arrowSpacings[size] {
 		size++
@@ -39,7 +37,7 @@ func drawArrows(c canvas, field *flow.Field, reach float32) {
 	spacing, stride := arrowSpacings[size], c.picture.Width
 	for y := (c.height%spacing + spacing) / 2; y+spacing/2 <= c.height; y += spacing {
 		for x := (c.width%spacing + spacing) / 2; x+spacing/2 <= c.width; x += spacing {
-			u, v := field.At(x, y)
+			u, v := s.field.At(x*s.step, y*s.step)
 			share := math.Sqrt(float64(u*u+v*v)) / float64(reach)
 			if !(share >= 0.12) {
 				continue

@@ -16,13 +16,13 @@ func LambdaTop(rule adaptive.Rule) float32 {
 	return 1 - rule.Alpha
 }
 
-// LambdaColor returns the colour for a λ given as a share of the top, from near black through blue and teal to pale
-// green. It is a path through Ottosson's Oklab space on which lightness rises in step with λ.
+// LambdaColor returns the colour for a λ given as a share of the top, from near black through blue and teal to
+// yellow-green. It is a path through Ottosson's Oklab space on which lightness rises in step with λ.
 func LambdaColor(share float64) color.RGBA {
 	t := min(max(share, 0), 1)
-	lightness := 0.14 + 0.80*t
-	chroma := 0.04 + 0.045*math.Sin(math.Pi*t) + 0.02*t
-	sin, cos := math.Sincos((325 - 175*t) * math.Pi / 180)
+	lightness := 0.15 + 0.76*t
+	chroma := 0.055 + 0.05*t + 0.06*t*t*t*t
+	sin, cos := math.Sincos((320 - 205*t) * math.Pi / 180)
 	a, b := chroma*cos, chroma*sin
 
 	l := math.Pow(lightness+0.3963377774*a+0.2158037573*b, 3)

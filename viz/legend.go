@@ -86,15 +86,15 @@ func (c *card) update(value float32, unit string, em int, paint func(text string
 	*c = card{twoDigits(value), unit, em, toI420(paint(label(value, unit), em))}
 }
 
-// toI420 converts a picture of even height.
+// toI420 converts a picture of even size.
 func toI420(img *image.RGBA) *picture.I420 {
 	to := wholeOf(picture.NewI420(img.Rect.Dx(), img.Rect.Dy()))
-	upper, lower := make([]uint32, to.width), make([]uint32, to.width)
+	at := func(x, y int) uint32 { return shadeOf(img.RGBAAt(x, y)) }
 	for y := 0; y < to.height; y += 2 {
-		for x := range upper {
-			upper[x], lower[x] = shadeOf(img.RGBAAt(x, y)), shadeOf(img.RGBAAt(x, y+1))
+		row := to.blockRow(y)
+		for x := 0; x < to.width; x += 2 {
+			row.put(x, x+1, at(x, y), at(x+1, y), at(x, y+1), at(x+1, y+1))
 		}
-		to.putShades(y, upper, lower)
 	}
 	return to.picture
 }

@@ -1,8 +1,6 @@
 package viz
 
 import (
-	"slices"
-
 	"github.com/adaflow/adaflow/flow"
 	"github.com/adaflow/adaflow/picture"
 )
@@ -44,9 +42,7 @@ type Renderer struct {
 	// MaxSide, if above 0, has larger views drawn at a half, a third, … of their size, so that they fit within it.
 	MaxSide int
 
-	shrinker     shrinker
-	upper, lower []uint32
-	us, vs       []float32
+	shrunk picture.I420
 }
 
 // maxWholeTile is the longest side at which a mosaic shows frames at their own size. Larger ones are halved.
@@ -85,60 +81,37 @@ func (r *Renderer) Render(dst *picture.I420, view View, in Input) *picture.I420 
 	if dst == nil || dst.Width != width || dst.Height != height {
 		dst = picture.NewI420(width, height)
 	}
-	if d := r.divisor(view, in.Field.Width, in.Field.Height); d > 1 {
-		in = r.shrinker.shrink(in, view, d)
+	s := samples{in.Field, r.divisor(view, in.Field.Width, in.Field.Height)}
+	if s.step > 1 && view.NeedsPicture() {
+		shrink(&r.shrunk, in.Picture, s.step)
+		in.Picture = &r.shrunk
 	}
 	if view != Mosaic {
-		r.draw(wholeOf(dst), view, in)
+		drawView(wholeOf(dst), view, s, in)
 		return dst
 	}
-	if in.Field.Width%2 == 1 || in.Field.Height%2 == 1 {
+	if in.Picture.Width%2 == 1 || in.Picture.Height%2 == 1 {
 		fill(dst.Y, black) // the tiles leave a line bare
 	}
 	for i, tile := range []View{Source, Overlay, Flow, Lambda} {
-		r.draw(canvas{dst, i % 2 * width / 2, i / 2 * height / 2, in.Field.Width, in.Field.Height}, tile, in)
+		drawView(canvas{dst, i % 2 * width / 2, i / 2 * height / 2, in.Picture.Width, in.Picture.Height}, tile, s, in)
 	}
 	return dst
 }
 
-func (r *Renderer) draw(c canvas, view View, in Input) {
-	r.upper, r.lower = resized(r.upper, c.width), resized(r.lower, c.width)
+func drawView(c canvas, view View, s samples, in Input) {
 	switch view {
 	case Flow:
-		r.shade(c, func(dst []uint32, start int) {
-			lookUpVectors(dst, in.Field.U[start:], in.Field.V[start:], flowShades(), in.Reach)
-		})
+		paintFlow(c, s, in.Reach)
 	case Lambda:
-		r.shade(c, func(dst []uint32, start int) { lookUpLambdas(dst, in.Field.Lambda[start:], in.LambdaTop) })
+		paintLambda(c, s, in.LambdaTop)
 	case Source:
 		c.copyFrom(in.Picture)
 	case Overlay:
 		c.copyFrom(in.Picture)
-		r.tint(c, in)
-		drawArrows(c, in.Field, in.Reach)
+		paintTint(c, s, in.Reach)
+		drawArrows(c, s, in.Reach)
 	default:
 		panic("viz: no view is called " + view)
 	}
 }
-
-// shade colours the canvas by a function that gives the shades of the row beginning at an offset in the field.
-func (r *Renderer) shade(c canvas, row func(dst []uint32, start int)) {
-	for y := 0; y < c.height; y += 2 {
-		row(r.upper, y*c.width)
-		row(r.lower, c.below(y)*c.width)
-		c.putShades(y, r.upper, r.lower)
-	}
-}
-
-func (r *Renderer) tint(c canvas, in Input) {
-	blocks := ceilDiv(c.width, 2)
-	r.us, r.vs = resized(r.us, blocks), resized(r.vs, blocks)
-	for y := 0; y < c.height; y += 2 {
-		pick(r.us, in.Field.U[y*c.width:], 2)
-		pick(r.vs, in.Field.V[y*c.width:], 2)
-		lookUpVectors(r.upper[:blocks], r.us, r.vs, tints(), in.Reach)
-		c.putTints(y, r.upper)
-	}
-}
-
-func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

@@ -1,64 +1,47 @@
 package viz
 
 import (
-	"github.com/adaflow/adaflow/flow"
+	"encoding/binary"
+	"slices"
+
 	"github.com/adaflow/adaflow/picture"
 )
 
-// shrinker holds a smaller copy of an input.
-type shrinker struct {
-	field   flow.Field
-	picture picture.I420
-}
-
-// shrink divides the size of what the view needs. Vectors keep their length, and so their colour.
-func (s *shrinker) shrink(in Input, view View, divisor int) Input {
-	width, height := ceilDiv(in.Field.Width, divisor), ceilDiv(in.Field.Height, divisor)
-	s.field.Width, s.field.Height = width, height
-	sample := func(dst, src []float32) []float32 {
-		dst = resized(dst, width*height)
-		for y := range height {
-			pick(dst[y*width:][:width], src[y*divisor*in.Field.Width:], divisor)
-		}
-		return dst
-	}
-	if view != Source && view != Lambda {
-		s.field.U, s.field.V = sample(s.field.U, in.Field.U), sample(s.field.V, in.Field.V)
-	}
-	if view.NeedsLambda() {
-		s.field.Lambda = sample(s.field.Lambda, in.Field.Lambda)
-	}
-	if view.NeedsPicture() {
-		s.picture.Width, s.picture.Height = width, height
-		chromaWidth, _ := in.Picture.ChromaSize()
-		s.picture.Y = shrinkPlane(s.picture.Y, in.Picture.Y, in.Picture.Width, divisor)
-		s.picture.Cb = shrinkPlane(s.picture.Cb, in.Picture.Cb, chromaWidth, divisor)
-		s.picture.Cr = shrinkPlane(s.picture.Cr, in.Picture.Cr, chromaWidth, divisor)
-	}
-	in.Field, in.Picture = &s.field, &s.picture
-	return in
-}
-
-// pick fills dst with every step-th value of src.
-func pick(dst, src []float32, step int) {
-	for i := range dst {
-		dst[i] = src[i*step]
-	}
+// shrink sets dst to a copy of src that is divisor times smaller.
+func shrink(dst, src *picture.I420, divisor int) {
+	dst.Width, dst.Height = ceilDiv(src.Width, divisor), ceilDiv(src.Height, divisor)
+	chromaWidth, _ := src.ChromaSize()
+	dst.Y = shrinkPlane(dst.Y, src.Y, src.Width, divisor)
+	dst.Cb = shrinkPlane(dst.Cb, src.Cb, chromaWidth, divisor)
+	dst.Cr = shrinkPlane(dst.Cr, src.Cr, chromaWidth, divisor)
 }
 
 // shrinkPlane averages the 2×2 samples at the corner of each block of divisor×divisor.
 func shrinkPlane(dst, src []uint8, width, divisor int) []uint8 {
 	height := len(src) / width
 	dstWidth := ceilDiv(width, divisor)
-	dst = resized(dst, dstWidth*ceilDiv(height, divisor))
+	n := dstWidth * ceilDiv(height, divisor)
+	dst = slices.Grow(dst[:0], n)[:n]
 	for y := 0; y < height; y += divisor {
 		upper, lower := src[y*width:][:width], src[min(y+1, height-1)*width:][:width]
 		row := dst[y/divisor*dstWidth:][:dstWidth]
-		for i := range row {
+		i := 0
+		for ; divisor == 2 && 2*i+8 <= width; i += 4 {
+			binary.LittleEndian.PutUint32(row[i:], halveEight(binary.LittleEndian.Uint64(upper[2*i:]), binary.LittleEndian.Uint64(lower[2*i:])))
+		}
+		for ; i < dstWidth; i++ {
 			left := i * divisor
 			right := min(left+1, width-1)
 			row[i] = uint8((uint32(upper[left]) + uint32(upper[right]) + uint32(lower[left]) + uint32(lower[right]) + 2) >> 2)
 		}
 	}
 	return dst
+}
+
+// halveEight averages the four 2×2 blocks in two rows of eight samples.
+func halveEight(upper, lower uint64) uint32 {
+	const evens, twos = 0x00ff_00ff_00ff_00ff, 0x0002_0002_0002_0002
+	means := (upper&evens + upper>>8&evens + lower&evens + lower>>8&evens + twos) >> 2 & evens
+	means = (means | means>>8) & 0x0000_ffff_0000_ffff
+	return uint32(means | means>>16)
 }

@@ -36,15 +36,14 @@ var flowShades = sync.OnceValue(func() *wheelTable {
 	return newWheelTable(func(u, v float64) uint32 { return shadeOf(FlowColor(u, v)) })
 })
 
-// tints hold the overlay's paint for each vector: from the top byte down, its Y′, Cr, Cb and opacity.
+// tints hold the overlay's paint for each vector: in the top byte how much of the picture's chroma stays, out of 255,
+// and below it what is added to Cr and to Cb, placed as in a shade.
 var tints = sync.OnceValue(func() *wheelTable {
 	return newWheelTable(func(u, v float64) uint32 {
-		radius := math.Hypot(u, v)
-		if radius < 0.06 {
-			return 0
-		}
-		y, cb, cr := picture.FromRGB(FlowColor(u/radius, v/radius))
-		return uint32(y)<<24 | uint32(cr)<<16 | uint32(cb)<<8 | uint32(130*math.Sqrt(min(radius-0.06, 1)))
+		radius := max(math.Hypot(u, v), 1e-9)
+		opacity := 0.9 * math.Sqrt(min(max(radius-0.06, 0), 1))
+		_, cb, cr := picture.FromRGB(FlowColor(0.8*u/radius, 0.8*v/radius))
+		return uint32(255*(1-opacity))<<24 | uint32(opacity*float64(cr))<<12 | uint32(opacity*float64(cb))
 	})
 })
 
@@ -56,27 +55,14 @@ var lambdaShades = sync.OnceValue(func() *[256]uint32 {
 	return table
 })
 
-// lookUpVectors sets dst to the table's entry for each vector.
-func lookUpVectors(dst []uint32, us, vs []float32, table *wheelTable, reach float32) {
-	us, vs = us[:len(dst)], vs[:len(dst)]
-	gain := cellsPerReach / reach
-	for x := range dst {
-		u, v := us[x]*gain, vs[x]*gain
-		column, row := uint32(int32(u+wheelCentre)), uint32(int32(v+wheelCentre))
-		if column|row > 255 {
-			// Shorten the vector, as clamping each component would turn it.
-			shorten := wheelRim / max(u, -u, v, -v)
-			column, row = uint32(int32(u*shorten+wheelCentre)), uint32(int32(v*shorten+wheelCentre))
-		}
-		dst[x] = table[uint16(row<<8|column)]
-	}
+// cell returns the index of a vector that is measured in cells. It means nothing unless outside is 0.
+func cell(u, v float32) (index uint16, outside uint32) {
+	column, row := uint32(int32(u+wheelCentre)), uint32(int32(v+wheelCentre))
+	return uint16(row<<8 | column), (column | row) >> 8
 }
 
-// lookUpLambdas sets dst to the shade of each λ.
-func lookUpLambdas(dst []uint32, lambdas []float32, top float32) {
-	lambdas = lambdas[:len(dst)]
-	table, gain := lambdaShades(), 255/top
-	for x := range dst {
-		dst[x] = table[uint8(min(uint32(int32(lambdas[x]*gain+0.5)), 255))]
-	}
+// rimCell is for a vector that is outside. It shortens it, as clamping each component would turn it.
+func rimCell(u, v float32) uint16 {
+	shorten := wheelRim / max(u, -u, v, -v)
+	return uint16(int32(v*shorten+wheelCentre)<<8 | int32(u*shorten+wheelCentre))
 }

@@ -222,3 +222,21 @@ func ExampleRenderer() {
 	fmt.Println(frame.At(0, 0)) // half-way from white to red
 	// Output: {255 127 127 255}
 }
+
+func TestEdgesStaySharpAtAnySize(t *testing.T) {
+	in := uniform(70, 12, 0, 0, 0)
+	for i := range in.Field.U {
+		if i%70 >= 30 {
+			in.Field.U[i], in.Field.Lambda[i], in.Picture.Y[i] = 4, 0.8, 200
+		}
+	}
+	for maxSide, edge := range map[int]int{0: 30, 35: 15, 24: 10} {
+		for _, view := range []viz.View{viz.Flow, viz.Lambda, viz.Source} {
+			p := (&viz.Renderer{MaxSide: maxSide}).Render(nil, view, in)
+			row := p.Y[len(p.Y)-p.Width:]
+			if len(slices.Compact(slices.Clone(row))) != 2 || row[edge-1] == row[edge] {
+				t.Errorf("%s within %d has no single edge at %d: %v", view, maxSide, edge, row)
+			}
+		}
+	}
+}
