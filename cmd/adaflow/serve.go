@@ -68,7 +68,7 @@ func (c *serveCommand) serviceOptions() (live.Options, error) {
 	if c.ViewSide < smallestViewSide {
 		return options, usageError{errors.New("--view-side must be at least 16")}
 	}
-	if options.Config, err = config.Load(c.Config); err != nil {
+	if options.Config, err = config.LoadOrStart(c.Config); err != nil {
 		return options, err
 	}
 	if options.Cameras, err = options.Config.Choose(c.Source); err != nil {

@@ -8,7 +8,6 @@ import (
 	"image"
 	"image/png"
 	"io"
-	"math"
 	"net/http"
 	"slices"
 	"strconv"
@@ -136,8 +135,10 @@ func (c *camera) serveProbe(w http.ResponseWriter, r *http.Request) error {
 		f := pair.Field
 		x, y := min(int(at[0]*float64(f.Width)), f.Width-1), min(int(at[1]*float64(f.Height)), f.Height-1)
 		u, v := f.At(x, y)
-		dt := pair.Interval().Seconds()
-		result = &reading{x, y, u, v, dt, f.Lambda[y*f.Width+x], math.Hypot(float64(u), float64(v)) / dt, "px/s"}
+		result = &reading{
+			X: x, Y: y, U: u, V: v, DT: pair.Interval().Seconds(), Lambda: f.Lambda[y*f.Width+x],
+			Speed: c.analyzer.SpeedAt(x, y, u, v), Unit: c.config.Options.Scale.Speeds(),
+		}
 	})
 	if result == nil {
 		return errNoPicture

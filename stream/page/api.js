@@ -13,8 +13,8 @@ import { request } from "./webrtc.js";
  * @typedef {{id: number, box: [number, number, number, number], speed: number, direction: number}} Region
  * @typedef {{name: string, active: boolean, share: number, mean_speed: number, peak_speed: number,
  *   direction: number}} ZoneState
- * @typedef {{unit: string, regions: Region[], zones: ZoneState[],
- *   lines: {name: string, forward: number, backward: number}[]}} Report
+ * @typedef {{dt: number, camera: {dx: number, dy: number, zoom: number, roll: number}, unit: string, regions: Region[],
+ *   zones: ZoneState[], lines: {name: string, forward: number, backward: number}[]}} Report
  * @typedef {{name: string, state: "starting" | "online" | "offline", reason?: string, width: number, height: number,
  *   rate: number, drop_share: number, delay_ms: number, stages_ms: Record<string, number>, scale: number,
  *   lambda_top: number, report: Report | null}} Figures

@@ -12,29 +12,27 @@ const heat = /** @type {HTMLImageElement} */ (byId("heat"));
 export function drawRegions(report) {
   const { clientWidth: across, clientHeight: down } = tile;
   const regions = inputById("show-regions").checked && report ? report.regions : [];
-  byId("regions").replaceChildren(
-    ...regions.map(({ id, box: [left, top, right, bottom], speed, direction }) => {
-      const box = {
-        x: left * across,
-        y: top * down,
-        width: (right - left) * across,
-        height: (bottom - top) * down,
-        rx: 4,
-      };
-      const label = `${across > 700 ? `#${id} ` : ""}${compass(direction)} ${digits(speed, 2)} ${report?.unit}`;
-      return svg(
-        "g",
-        {},
-        svg("rect", { ...box, class: "halo" }),
-        svg("rect", { ...box, class: "box" }),
-        svg(
-          "text",
-          { x: Math.min(box.x + 2, across - 6 * label.length), y: box.y > 16 ? box.y - 5 : box.y + 14 },
-          label,
-        ),
-      );
-    }),
-  );
+  /** @type {{x: number, y: number, width: number}[]} */
+  const labels = [];
+  const groups = regions.map(({ id, box: [left, top, right, bottom], speed, direction }) => {
+    const box = { x: left * across, y: top * down, width: (right - left) * across, height: (bottom - top) * down };
+    const group = svg(
+      "g",
+      {},
+      svg("rect", { ...box, rx: 4, class: "halo" }),
+      svg("rect", { ...box, rx: 4, class: "box" }),
+    );
+    const text = `${across > 700 ? `#${id} ` : ""}${compass(direction)} ${digits(speed, 2)} ${report?.unit}`;
+    const width = 6.5 * text.length;
+    const [x, y] = [Math.min(box.x + 2, across - width), box.y > 16 ? box.y - 5 : box.y + 14];
+    // A label that would run into an earlier one is left out.
+    if (!labels.some((other) => Math.abs(other.y - y) < 13 && x < other.x + other.width && other.x < x + width)) {
+      labels.push({ x, y, width });
+      group.append(svg("text", { x, y }, text));
+    }
+    return group;
+  });
+  byId("regions").replaceChildren(...groups);
 }
 
 let heatCamera = "";

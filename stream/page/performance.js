@@ -1,8 +1,8 @@
-// The rate, the delay, the drops and the time that each stage takes.
+// The rate, the delay, the drops, the time that each stage takes, and the camera's own motion.
 
-import { byId, html, setText } from "./dom.js";
+import { byId, compass, html, setText } from "./dom.js";
 
-/** @import {Figures} from "./api.js" */
+/** @import {Figures, Report} from "./api.js" */
 
 /** Numbers that change more often than this, in milliseconds, cannot be read. */
 const readingTime = 400;
@@ -18,6 +18,7 @@ export function showPerformance(figures) {
   setText(byId("dropped"), live ? `${(100 * live.drop_share).toFixed(0)}%` : "–");
   byId("dropped").classList.toggle("warn", (live?.drop_share ?? 0) >= 0.005);
   setText(byId("size"), live ? `${live.width} × ${live.height}` : "");
+  showCameraMotion(live?.report);
   byId("stages").replaceChildren(
     ...Object.entries(figures?.stages_ms ?? {}).map(([stage, ms]) => {
       // A full bar is all the time that there is for one frame.
@@ -32,4 +33,21 @@ export function showPerformance(figures) {
       );
     }),
   );
+}
+
+/** @param {Report | null | undefined} report */
+function showCameraMotion(report) {
+  const { dx, dy, zoom, roll } = report?.camera ?? { dx: 0, dy: 0, zoom: 0, roll: 0 };
+  // The report has the picture's motion. The camera pans and rolls the other way.
+  const pan = Math.hypot(dx, dy);
+  /** @type {[id: string, change: number, unit: string, way: string][]} */
+  const rows = [
+    ["pan", pan, "px/s", compass((Math.atan2(-dy, -dx) * 180) / Math.PI)],
+    ["zoom", 100 * Math.abs(zoom), "%/s", zoom > 0 ? "in" : "out"],
+    ["roll", Math.abs(roll), "°/s", roll > 0 ? "↺" : "↻"],
+  ];
+  for (const [id, change, unit, way] of rows) {
+    const rate = report ? change / report.dt : 0;
+    setText(byId(id), report ? `${rate < 0.5 ? 0 : `${way} ${rate.toFixed(1)}`} ${unit}` : "–");
+  }
 }

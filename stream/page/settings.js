@@ -92,7 +92,6 @@ form.addEventListener("input", ({ target }) => {
   const { id, name, type, value, checked } = /** @type {HTMLInputElement} */ (target);
   if (name === "preset") change({ preset: value });
   if (name === "rule") change({ static: value === "constant" });
-  if (id === "stabilize") change({ stabilize: checked });
   if (id === "auto-scale") change({ scale: checked ? 0 : Number(digits(currentScale, 2)) });
   if (type === "range") {
     const base = logBase(id);
@@ -102,4 +101,9 @@ form.addEventListener("input", ({ target }) => {
   }
 });
 
-byId("defaults").addEventListener("click", () => setup && change(presets[setup.settings.preset]));
+byId("stabilize").addEventListener("input", () => change({ stabilize: inputById("stabilize").checked }));
+
+byId("defaults").addEventListener(
+  "click",
+  () => setup && change({ ...presets[setup.settings.preset], stabilize: undefined }),
+);
