@@ -31,7 +31,7 @@ func (s *Service) overview(r *http.Request) (o overview, changes int) {
 	}
 	for _, c := range s.cameras {
 		setup := c.currentSetup()
-		o.Cameras, changes = append(o.Cameras, setup), changes+setup.changes
+		o.Cameras, changes = append(o.Cameras, setup), changes+setup.Changes
 	}
 	return o, changes
 }

@@ -17,9 +17,8 @@ type setup struct {
 	Saves    bool     `json:"saves"`
 	Settings Settings `json:"settings"`
 	Layout   layout   `json:"layout"`
-
-	// changes counts the changes of any kind.
-	changes int
+	// Changes counts the changes of any kind, so that a client can tell the newer of two set-ups.
+	Changes int `json:"changes"`
 }
 
 // layout is what can be drawn on the picture.
@@ -50,7 +49,7 @@ func (c *camera) edit(change func(*setup) error) (setup, error) {
 	if err := change(&next); err != nil {
 		return next, err
 	}
-	next.changes++
+	next.Changes++
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	c.setup = next

@@ -8,7 +8,8 @@ import { request } from "./webrtc.js";
  *   stabilize: boolean}} Settings
  * @typedef {{name: string, points: Point[]}} Zone A zone has filters too, which the page passes on untouched.
  * @typedef {{revision: number, zones: Zone[], lines: {name: string, from: Point, to: Point}[], masks: Point[][]}} Layout
- * @typedef {{name: string, source: string, saves: boolean, settings: Settings, layout: Layout}} Setup
+ * @typedef {{name: string, source: string, saves: boolean, settings: Settings, layout: Layout,
+ *   changes: number}} Setup
  * @typedef {{role: string, cameras: Setup[], presets: Record<string, Settings>}} Overview
  * @typedef {{id: number, box: [number, number, number, number], speed: number, direction: number}} Region
  * @typedef {{name: string, active: boolean, share: number, mean_speed: number, peak_speed: number,

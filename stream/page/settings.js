@@ -78,8 +78,9 @@ async function change(patch) {
   for (const [camera, fields] of waiting) {
     waiting.delete(camera);
     try {
-      const { settings } = await (await call(camera, "settings", fields)).json();
-      if (camera === setup.name) setup.settings = settings;
+      /** @type {Setup} */
+      const answer = await (await call(camera, "settings", fields)).json();
+      if (camera === setup.name && answer.changes > setup.changes) setup = answer;
     } catch (error) {
       toast(error);
     }

@@ -4,7 +4,8 @@ import { call } from "./api.js";
 import { byId, digits, html, setText, toast } from "./dom.js";
 import { drawRegions, followHeat } from "./marks.js";
 import { followProbe } from "./probe.js";
-import { openCamera, play, sendCamera } from "./webrtc.js";
+import { sharingNote } from "./share.js";
+import { play } from "./webrtc.js";
 
 /** @import {Figures, Setup} from "./api.js" */
 /** @typedef {{state: string, message: string}} Status */
@@ -23,8 +24,6 @@ let mayShareCamera = false;
 let playing = "";
 /** @type {{stop(): void} | undefined} */
 let player;
-/** @type {{stop(): void} | undefined} */
-let sender;
 /** @type {Status} */
 let feed = { state: "connecting", message: "" };
 /** @type {Status} */
@@ -101,7 +100,7 @@ function diagnose() {
     return ["offline", "Reconnecting", "The server does not answer. The page will carry on when it does."];
   }
   if (!figures) return ["connecting", "Connecting", ""];
-  if (figures.state !== "online" && mayShareCamera) return ["connecting", "No camera yet", ""];
+  if (figures.state !== "online" && mayShareCamera) return ["connecting", "No camera yet", sharingNote() ?? ""];
   if (figures.state === "offline") return ["offline", "Camera offline", figures.reason ?? ""];
   if (figures.state === "starting") return ["connecting", "Waiting for the camera", ""];
   if (link.state !== "live" || !pictureAt) return ["connecting", "Connecting", link.message];
@@ -118,7 +117,7 @@ function updateCover() {
   setText(byId("cover-detail"), detail);
   byId("cover").hidden = state === "live";
   byId("token-form").hidden = feed.state !== "denied";
-  byId("share-camera").hidden = title !== "No camera yet" || Boolean(sender);
+  byId("share-camera").hidden = title !== "No camera yet" || sharingNote() !== undefined;
 }
 
 // The count of decoded frames goes on rising while the video is out of sight, unlike the callbacks for shown ones.
@@ -153,14 +152,6 @@ byId("snapshot").addEventListener("click", async () => {
     const time = new Date().toISOString().slice(0, 19).replaceAll(":", "-");
     html("a", { href, download: `${camera}-${view}-${time}Z.jpg` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  } catch (error) {
-    toast(error);
-  }
-});
-
-byId("share-camera").addEventListener("click", async () => {
-  try {
-    sender = sendCamera(await openCamera(), ({ message }) => message && toast(message));
   } catch (error) {
     toast(error);
   }
