@@ -63,7 +63,8 @@ func (a *Analyzer) SetOptions(options Options) ([]Event, error) {
 	for _, wanted := range options.ActiveZones() {
 		z := &zone{}
 		if i := slices.IndexFunc(oldZones, func(z *zone) bool { return z.Name == wanted.Name }); i >= 0 {
-			z, oldZones = oldZones[i], slices.Delete(oldZones, i, i+1)
+			z = oldZones[i]
+			oldZones = slices.Delete(oldZones, i, i+1)
 		}
 		z.Zone, a.zones = wanted, append(a.zones, z)
 	}
@@ -169,9 +170,13 @@ func (p Pair) validate() error {
 func (a *Analyzer) measure(pair Pair, report *Report) {
 	k, g := &a.tracker, a.tracker.grid
 	report.Camera = a.fitter.fit(pair.Field, a.backgroundPrior)
-	removed := &Camera{}
-	if a.options.Stabilize {
-		removed = &report.Camera
+	k.pair = pair
+	defer func() { k.pair = Pair{} }()
+	k.removedBias = k.backgroundBias(&report.Camera)
+	report.Camera.describe(k.removedBias)
+	removed := &report.Camera
+	if !a.options.Stabilize {
+		removed, k.removedBias = &Camera{}, vec{}
 	}
 	ruler := a.fieldRuler()
 	g.read(pair.Field, removed)
@@ -183,7 +188,7 @@ func (a *Analyzer) measure(pair Pair, report *Report) {
 	// The zones point into this slice, so it must not grow.
 	report.Regions = make([]Region, 0, len(k.tracks))
 	for _, t := range k.tracks {
-		t.examine(&k.cutter, pair.Field, removed, pair.Second)
+		t.examine(&k.cutter, removed)
 		var region *Region
 		if t.reported() {
 			report.Regions = append(report.Regions, a.region(t))

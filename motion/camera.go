@@ -66,10 +66,10 @@ func (c *Camera) row(y float32) rowModel {
 	return rowModel{r.at(left), vec{r.slope.x + 2*r.curve*left, r.slope.y}.times(c.scale), r.curve * c.scale * c.scale}
 }
 
-// describe fills the exported fields from the model.
-func (c *Camera) describe() {
+// describe fills the exported fields from the model, and from how far the flow is known to fall short.
+func (c *Camera) describe(bias vec) {
 	grow, spin := 1+float64(c.model[zoom]*c.scale), float64(c.model[roll]*c.scale)
-	c.DX, c.DY = rounded(float64(c.model[shiftX]), 4), rounded(float64(c.model[shiftY]), 4)
+	c.DX, c.DY = rounded(float64(c.model[shiftX]+bias.x), 4), rounded(float64(c.model[shiftY]+bias.y), 4)
 	c.Zoom, c.Roll = rounded(math.Hypot(grow, spin)-1, 6), rounded(math.Atan2(spin, grow)*180/math.Pi, 4)
 }
 

@@ -15,6 +15,12 @@ const (
 // Flow spreads from an object over plain ground, so a cell that matches worse is dropped. One that matches better is evident.
 // One that cannot tell, such as the inside of a white van, stays as it is.
 func (g *grid) weigh(first, second *image.Gray, camera *Camera) {
+	for _, cell := range g.weighed {
+		if !g.moving[cell] {
+			g.credit[cell] = 0
+		}
+	}
+	g.weighed = append(g.weighed[:0], g.movers...)
 	kept := g.movers[:0]
 	for _, cell := range g.movers {
 		at := g.position(cell)
@@ -35,8 +41,13 @@ func (g *grid) weigh(first, second *image.Gray, camera *Camera) {
 				g.moving[cell] = false
 				continue
 			}
-			g.evident[cell] = 3*restError > 4*(flowError+clearly)
+			if 3*restError > 4*(flowError+clearly) {
+				g.credit[cell] = float32(g.step) / 2
+			}
 		}
+		// Slow motion shows only now and then, so evidence lasts until the picture has moved on by half a cell.
+		g.evident[cell] = g.credit[cell] > 0
+		g.credit[cell] = max(g.credit[cell]-g.motion[cell].length(), 0)
 		kept = append(kept, cell)
 	}
 	g.movers = kept

@@ -40,7 +40,7 @@ func (f *fitter) fit(field *flow.Field, prior func(x, y int) float32) Camera {
 	for range refinements {
 		camera.Support = f.refine(&camera.model, max(4*f.misfit(&camera.model), 0.2))
 	}
-	camera.describe()
+	camera.describe(vec{})
 	return camera
 }
 

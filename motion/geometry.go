@@ -84,7 +84,9 @@ func (b box) centre() vec          { return b.low.plus(b.high).times(0.5) }
 func (b box) moved(by vec) box     { return box{b.low.plus(by), b.high.plus(by)} }
 func (b box) grown(by float32) box { return box{b.low.minus(vec{by, by}), b.high.plus(vec{by, by})} }
 
-func (b box) union(c box) box {
+// holding returns the box moved, and if need be enlarged, as little as it takes to hold another.
+func (b box) holding(c box) box {
+	b = b.moved(vec{max(c.high.x-b.high.x, 0) + min(c.low.x-b.low.x, 0), max(c.high.y-b.high.y, 0) + min(c.low.y-b.low.y, 0)})
 	return box{vec{min(b.low.x, c.low.x), min(b.low.y, c.low.y)}, vec{max(b.high.x, c.high.x), max(b.high.y, c.high.y)}}
 }
 

@@ -28,8 +28,10 @@ type grid struct {
 	trend   []vec
 	masked  []bool
 	moving  []bool
-	evident []bool  // the picture shows it moving
-	movers  []int32 // the cells that are moving, in order
+	evident []bool    // the picture shows it moving
+	credit  []float32 // the pixels of further motion for which it stays evident
+	movers  []int32   // the cells that are moving, in order
+	weighed []int32   // those that were weighed in the last pair
 	// threshold is the least motion that counts in this pair.
 	threshold float32
 	scratch   []float32
@@ -43,7 +45,7 @@ func newGrid(width, height int) *grid {
 	g.stride = g.columns + 2
 	n := g.stride * (g.rows + 2)
 	g.motion, g.trend, g.masked, g.moving = make([]vec, n), make([]vec, n), make([]bool, n), make([]bool, n)
-	g.evident = make([]bool, n)
+	g.evident, g.credit = make([]bool, n), make([]float32, n)
 	return g
 }
 

@@ -12,10 +12,13 @@ type piece struct {
 // cutter divides the moving cells into pieces. Its buffers last for one pair.
 type cutter struct {
 	*grid
-	open   []bool // moving, and in no piece yet
-	cells  []int32
-	pieces []piece
-	xs, ys []float32
+	pair Pair
+	// removedBias is the bias in the camera's motion, which was taken out of every cell.
+	removedBias vec
+	open        []bool // moving, and in no piece yet
+	cells       []int32
+	pieces      []piece
+	xs, ys      []float32
 
 	evidentCells []int32
 }
@@ -107,7 +110,7 @@ func (c *cutter) core(cells []int32) []int32 {
 
 // measure returns the motion of a set of cells in pixels, and its length by the ruler. Flow is blurred at an object's
 // edge, so it takes medians, and of the inner cells if there are enough.
-func (c *cutter) measure(cells []int32, r ruler) (motion vec, length float32) {
+func (c *cutter) measure(cells []int32, r ruler, sharpen bool) (motion vec, length float32) {
 	cells = c.core(cells)
 	var buffer [2 * medianSample]int32
 	chosen, s := buffer[:0], int32(c.stride)
@@ -123,14 +126,17 @@ func (c *cutter) measure(cells []int32, r ruler) (motion vec, length float32) {
 			chosen = append(chosen, cells[i])
 		}
 	}
-	motion = c.median(chosen)
+	var correction vec
+	if motion = c.median(chosen); sharpen && motion.length() < sharpenBelow {
+		correction = c.bias(chosen).minus(c.removedBias)
+	}
 	if r.ground != nil { // only the foot of an object is on the ground
 		slices.Sort(chosen)
 		chosen = chosen[len(chosen)*2/3:]
 	}
 	c.xs = c.xs[:0]
 	for i := 0; i < len(chosen); i += len(chosen)/medianSample + 1 {
-		c.xs = append(c.xs, r.length(c.grid, c.position(chosen[i]), c.motion[chosen[i]]))
+		c.xs = append(c.xs, r.length(c.grid, c.position(chosen[i]), c.motion[chosen[i]].plus(correction)))
 	}
-	return motion, quantile(c.xs, 0.5)
+	return motion.plus(correction), quantile(c.xs, 0.5)
 }

@@ -6,8 +6,9 @@ import (
 )
 
 const (
-	// smoothing is the time in seconds over which a region's speed is averaged.
-	smoothing = 0.15
+	// A region's speed is averaged over the time that it takes to go this many pixels, within these seconds.
+	// Codecs round each step to a quarter of a pixel, so slow things need longer.
+	smoothingTravel, leastSmoothing, mostSmoothing = 12, 0.15, 0.5
 	// A region that vanishes is looked for during both this many seconds and this many pairs.
 	patience, patiencePairs = 1.0, 3
 	// proofLife is the number of pairs for which a proof of motion holds.
@@ -35,6 +36,7 @@ type track struct {
 	independence int
 	joined       bool // in this pair
 	proof        int  // the pairs left for which it counts as real
+	size         int  // its cells of late
 	witnesses    witnesses
 	sides        []side // one for each line
 
@@ -202,17 +204,19 @@ func (k *tracker) update(t *track, dt float64, r ruler) {
 		return
 	}
 	t.cells, t.box = k.trim(t.cells)
-	motion, length := k.measure(t.cells, r)
-	keep := float32(math.Exp(-dt / smoothing))
+	motion, length := k.measure(t.cells, r, t.proof > 0 || len(t.cells) >= 2*sharpenPatches)
+	keep := float32(math.Exp(-min(max(float64(motion.length())/smoothingTravel, dt/mostSmoothing), dt/leastSmoothing)))
 	t.travel, t.length, t.elapsed = t.travel.times(keep).plus(motion), t.length*keep+length, t.elapsed*keep+k.dt
 	t.seen, t.lost, t.lostFor = t.seen+1, 0, 0
 	if k.hidden(t) {
-		// The extent keeps its size, and gives way slowly so that a wrong guess does not last.
-		whole := t.extent.union(t.box)
-		t.extent = box{whole.low.times(0.98).plus(t.box.low.times(0.02)), whole.high.times(0.98).plus(t.box.high.times(0.02))}
+		t.extent = t.extent.holding(t.box)
 	} else {
 		t.extent = t.box
+		if 4*len(t.cells) < t.size { // it has stopped or gone, and what is left may be noise
+			t.proof = 0
+		}
 	}
+	t.size = max(len(t.cells), t.size*4/5)
 	if t.joined {
 		t.independence -= 2
 	} else {

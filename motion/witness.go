@@ -11,7 +11,7 @@ const (
 	witnessCount = 12
 	patchSide    = 5 // samples each way
 	// Witnesses testify after at least this many pairs, once they have gone this many spacings of a patch's samples.
-	leastPairs, leastTravel = 2, 1.5
+	leastPairs, leastTravel = 2, 1
 	// They are replaced when they have gone this far, or after this many pairs, with no proof.
 	mostTravel, mostPairs = 8, 40
 	// leastContrast is the deviation, in grey levels, below which a patch is too faint to prove anything.
@@ -39,9 +39,10 @@ type witnesses struct {
 	pairs  int
 }
 
-// examine follows a track's witnesses through one pair, and renews its proof when they give one. The frame may be nil.
-func (t *track) examine(c *cutter, field *flow.Field, camera *Camera, frame *image.Gray) {
-	w, spacing := &t.witnesses, max(c.step/4, 2)
+// examine follows a track's witnesses through one pair, and renews its proof when they give one.
+func (t *track) examine(c *cutter, camera *Camera) {
+	field, frame := c.pair.Field, c.pair.Second
+	w, spacing := &t.witnesses, max((c.step+1)/3, 2)
 	if len(t.cells) > 0 {
 		t.proof = max(t.proof-1, 0)
 	}
@@ -90,20 +91,22 @@ func (w *witnesses) carry(field *flow.Field, camera *Camera) float32 {
 
 // agree compares correlations, which a change of light leaves alone.
 func (w *witnesses) agree(frame *image.Gray, spacing int) bool {
-	votes := 0
+	var votes int
+	var weight, total float32 // strong edges count for more than faint ones
 	for i := range w.count {
 		p := &w.points[i]
-		if p.look.dot(&p.look) < leastContrast*leastContrast*float32(len(p.look)) {
+		contrast := float32(math.Sqrt(float64(p.look.dot(&p.look)) / float64(len(p.look))))
+		if total += contrast; contrast < leastContrast {
 			continue
 		}
 		var carried, resting patch
 		carried.read(frame, p.carried, spacing)
 		resting.read(frame, p.resting, spacing)
 		if moved, stayed := p.look.correlation(&carried), p.look.correlation(&resting); moved > 0.6 && 1-moved < 0.5*(1-stayed)-0.02 {
-			votes++
+			votes, weight = votes+1, weight+contrast
 		}
 	}
-	return votes >= max(w.count/3, 2)
+	return votes >= max(w.count/4, 2) && weight > total/3
 }
 
 func motionAt(field *flow.Field, p vec) vec {
@@ -114,23 +117,25 @@ func motionAt(field *flow.Field, p vec) vec {
 	return vec{}
 }
 
-// read samples the frame between its pixels. A patch that leaves the frame is blank.
+// read takes means of 2×2 pixels, which halves their noise, between the frame's own. A patch that leaves the frame is blank.
 func (p *patch) read(frame *image.Gray, centre vec, spacing int) {
 	span := (patchSide - 1) * spacing
-	corner := centre.minus(vec{float32(span) / 2, float32(span) / 2})
-	if !(corner.x >= 0 && corner.y >= 0 && corner.x < float32(frame.Rect.Dx()-span-1) && corner.y < float32(frame.Rect.Dy()-span-1)) {
+	corner := centre.minus(vec{float32(span+1) / 2, float32(span+1) / 2})
+	if !(corner.x >= 0 && corner.y >= 0 && corner.x < float32(frame.Rect.Dx()-span-2) && corner.y < float32(frame.Rect.Dy()-span-2)) {
 		*p = patch{}
 		return
 	}
 	left, top := int(corner.x), int(corner.y)
 	fx, fy := corner.x-float32(left), corner.y-float32(top)
+	across := func(at int) float32 {
+		pixels := frame.Pix[at : at+3]
+		return (1-fx)*float32(pixels[0]) + float32(pixels[1]) + fx*float32(pixels[2])
+	}
 	var sum float32
 	for row := range patchSide {
-		above := frame.Pix[(top+row*spacing)*frame.Stride+left:]
-		below := above[frame.Stride:]
 		for column := range patchSide {
-			x := column * spacing
-			v := (1-fy)*((1-fx)*float32(above[x])+fx*float32(above[x+1])) + fy*((1-fx)*float32(below[x])+fx*float32(below[x+1]))
+			at := (top+row*spacing)*frame.Stride + left + column*spacing
+			v := ((1-fy)*across(at) + across(at+frame.Stride) + fy*across(at+2*frame.Stride)) / 4
 			p[row*patchSide+column] = v
 			sum += v
 		}

@@ -50,7 +50,7 @@ func (z *zone) visit(k *tracker, t *track, region *Region, r ruler) {
 	}
 	velocity, speed := t.velocity(), t.speed()
 	if 2*len(cells) < len(t.cells) && 2*len(cells) > z.size {
-		motion, length := k.measure(cells, r)
+		motion, length := k.measure(cells, r, true)
 		velocity, speed = motion.times(1/k.dt), float64(length/k.dt)
 	}
 	z.visitors = append(z.visitors, visitor{region, len(cells), velocity.times(1 / (velocity.length() + 1e-9)), speed})
