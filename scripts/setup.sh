@@ -8,6 +8,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+# The Go to fetch if the one at hand is older than go.mod asks for.
+go_release=1.26.8
+
 tools=$PWD/.tools
 export PATH=$tools/bin:$PATH
 
@@ -58,15 +61,15 @@ link() {
 
 # Go publishes each release as a module, which even Debian's old Go can fetch and check against the checksum database.
 install_go() {
-	local wanted current
-	wanted=$(awk '$1 == "go" {version = $2} $1 == "toolchain" {version = substr($2, 3)} END {print version}' go.mod)
+	local wanted current module
+	wanted=$(awk '$1 == "go" {print $2}' go.mod)
 	have go || install_packages golang-go
 	current=$(cd / && go env GOVERSION)
 	if [[ $(printf '%s\n' "$wanted" "${current#go}" | sort -V | head -1) == "$wanted" ]]; then
 		return
 	fi
-	say "fetching Go $wanted"
-	local module=golang.org/toolchain@v0.0.1-go$wanted.$(cd / && go env GOHOSTOS)-$(cd / && go env GOHOSTARCH)
+	say "fetching Go $go_release"
+	module=golang.org/toolchain@v0.0.1-go$go_release.$(cd / && go env GOHOSTOS)-$(cd / && go env GOHOSTARCH)
 	(cd / && go mod download "$module")
 	mkdir -p "$tools"
 	rm -rf "$tools/go"
