@@ -37,9 +37,10 @@ type follower struct {
 	current Source
 	// given counts the frames that current has given.
 	given int
-	// state is nil before the first report, and then points to whether the source is online.
-	state  *bool
-	closed bool
+	// offline is the latest cause of failure, or nil while frames come.
+	offline  error
+	reported bool
+	closed   bool
 
 	// baseIndex and baseTime turn the current source's counts into ours; the last three are of the last frame.
 	baseIndex int
@@ -92,7 +93,7 @@ func (f *follower) open(ctx context.Context) (err error) {
 	f.given = 0
 	if !f.lastSeen.IsZero() {
 		gap := interval(info.Rate)
-		if !*f.state {
+		if f.offline != nil {
 			gap = max(gap, time.Since(f.lastSeen))
 		}
 		f.baseIndex, f.baseTime = f.lastIndex+1, f.lastTime+gap
@@ -162,13 +163,13 @@ func (f *follower) recover(ctx context.Context, err error) error {
 }
 
 func (f *follower) setState(offline error) {
-	if f.state != nil && *f.state == (offline == nil) {
-		return
-	}
-	f.state = new(offline == nil)
-	if f.report != nil {
+	switch {
+	case (!f.reported || (offline == nil) != (f.offline == nil)) && f.report != nil:
 		f.report(offline)
+	case offline != nil && f.offline != nil && offline.Error() != f.offline.Error():
+		slog.Info("still offline", "cause", offline)
 	}
+	f.reported, f.offline = true, offline
 }
 
 func (f *follower) Close() error {
