@@ -49,7 +49,12 @@ func (l *lane) run(ctx context.Context, t *task) (_ *part, err error) {
 	}
 	l.pair.Options, l.encoder.jpeg.Quality = t.options, s.Quality
 	if s.writes(Video) {
-		if w.video, err = h264.NewEncoder(l.renderer.Size(s.View, t.size.X, t.size.Y)); err != nil {
+		content := h264.Fields
+		if s.View.NeedsPicture() {
+			content = h264.Footage
+		}
+		width, height := l.renderer.Size(s.View, t.size.X, t.size.Y)
+		if w.video, err = h264.NewEncoder(width, height, content); err != nil {
 			return nil, err
 		}
 		defer w.video.Close()

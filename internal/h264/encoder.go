@@ -20,8 +20,19 @@ import (
 	"github.com/adaflow/adaflow/picture"
 )
 
-// settings give one packet for each picture at once, and the same bytes on any CPU.
-const settings = "preset=superfast,tune=zerolatency,crf=20,threads=1,x264-params=stitchable=1:cpu-independent=1:aq-mode=0:scenecut=0"
+// Content is the x264 options that suit a kind of picture.
+type Content string
+
+// Both give one packet for each picture at once, and the same bytes on any CPU.
+const (
+	// Footage is predicted from one picture to the next.
+	Footage Content = "preset=superfast,crf=21," + common + ":weightp=0"
+	// Fields, such as flow in colour, are smooth and change at every frame, so prediction saves few bytes.
+	// Coding each picture alone takes a third of the time.
+	Fields Content = "preset=ultrafast,qp=23," + common + ":keyint=1:cabac=1"
+
+	common = "tune=zerolatency,threads=1,x264-params=stitchable=1:cpu-independent=1:aq-mode=0:scenecut=0:no-deblock=0"
+)
 
 // Packet is one encoded picture.
 type Packet struct {
@@ -43,7 +54,7 @@ type Encoder struct {
 }
 
 // NewEncoder returns an encoder, which must be closed.
-func NewEncoder(width, height int) (*Encoder, error) {
+func NewEncoder(width, height int, content Content) (*Encoder, error) {
 	name := C.CString("libx264")
 	defer C.free(unsafe.Pointer(name))
 	x264 := C.avcodec_find_encoder_by_name(name)
@@ -59,7 +70,7 @@ func NewEncoder(width, height int) (*Encoder, error) {
 	c.flags |= C.AV_CODEC_FLAG_GLOBAL_HEADER
 	c.log_level_offset = C.AV_LOG_TRACE // errors come back as values
 
-	options := dictionary(settings)
+	options := dictionary(string(content))
 	defer C.av_dict_free(&options)
 	code := C.avcodec_open2(c, x264, &options)
 	if code >= 0 {
