@@ -16,13 +16,13 @@ import (
 // Rule sets λ from the residual ρ.
 type Rule struct {
 	// Alpha, in [0, 1), is the least weight that the regulariser keeps. Higher is smoother everywhere.
-	Alpha float32
+	Alpha float32 `json:"alpha"`
 	// Beta, above 0, is the residual at which trust in the data falls to 1/e. Lower gives up on the data sooner.
-	Beta float32
+	Beta float32 `json:"beta"`
 	// Static replaces the rule with λ = Constant at every pixel.
-	Static bool
+	Static bool `json:"static"`
 	// Constant, in (0, 1), is λ when Static is set.
-	Constant float32
+	Constant float32 `json:"constant"`
 }
 
 // Validate reports the first setting that is out of range.

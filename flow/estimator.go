@@ -1,7 +1,8 @@
-// Package flow estimates dense optical flow.
 package flow
 
 import (
+	"errors"
+	"fmt"
 	"image"
 	"time"
 
@@ -10,13 +11,19 @@ import (
 	"github.com/adaflow/adaflow/internal/solver"
 )
 
-// Estimator computes flow between frames of one size. It is not safe for concurrent use.
+// Estimator computes flow between frames of one size. It allocates nothing after [New].
+// It is not safe for concurrent use.
 type Estimator struct {
-	primed bool
+	size   image.Point
 	device plane.Device
 	solver *solver.Solver
-	last   *image.Gray
 	stages []StageTime
+
+	// primed says that the solver holds the frame shown at last.
+	primed bool
+	last   time.Duration
+	// interval is that of the last pair, or 0 if its flow says nothing of the next.
+	interval time.Duration
 }
 
 // Step says what [Estimator.Next] made of a frame.
@@ -33,44 +40,112 @@ type StageTime struct {
 	Time time.Duration
 }
 
+const (
+	// cutResemblance is the resemblance below which two frames show different scenes.
+	cutResemblance = 0.42
+	// maxPace is how many times longer or shorter than the last an interval may be, for the last flow to be of use.
+	maxPace = 4
+)
+
 // New returns an estimator for frames of the given size. Close it to stop its threads.
 func New(width, height int, options Options) (*Estimator, error) {
-	if err := CheckSize(width, height); err != nil {
+	if err := errors.Join(CheckSize(width, height), options.Validate()); err != nil {
 		return nil, err
 	}
-	if err := options.Validate(); err != nil {
+	e := &Estimator{size: image.Pt(width, height), device: plane.NewCPU(options.Instructions.widest(), options.Threads)}
+	var err error
+	if e.solver, err = solver.New(e.device, width, height, options.Preset.design()); err != nil {
+		e.Close()
 		return nil, err
 	}
-	sets := plane.Supported()
-	e := &Estimator{device: plane.NewCPU(sets[len(sets)-1], options.Threads), last: image.NewGray(image.Rect(0, 0, width, height))}
-	e.solver = solver.New(e.device, width, height, options.Preset.design(), true)
-	e.solver.Rule = options.Rule
+	for _, name := range solver.Stages() {
+		e.stages = append(e.stages, StageTime{Name: name})
+	}
+	e.solver.Rule, e.solver.Spent = options.Rule, e.count
 	return e, nil
 }
 
 // Pair fills dst with the flow from first to second, using nothing from earlier calls.
 func (e *Estimator) Pair(dst *Field, first, second *image.Gray) error {
-	e.primed = false
-	e.solver.Pair(first, second, dst.U, dst.V, dst.Lambda)
+	if err := e.begin(dst, first, second); err != nil {
+		return err
+	}
+	e.Reset()
+	if err := e.solver.Push(first); err != nil {
+		return err
+	}
+	return e.solve(dst, second, 0)
+}
+
+// Next fills dst with the flow from the frame of the previous call to this one, which is shown at the given time.
+// It starts from the previous flow, unless a cut or a gap in time has made that useless. It keeps no reference to the frame.
+func (e *Estimator) Next(dst *Field, frame *image.Gray, at time.Duration) (Step, error) {
+	if err := e.begin(dst, frame); err != nil {
+		return Step{}, err
+	}
+	primed, interval, before := e.primed, at-e.last, e.interval
+	e.primed, e.last, e.interval = true, at, 0
+	if !primed {
+		return Step{}, e.solver.Push(frame)
+	}
+	var pace float32
+	if before > 0 && interval <= before*maxPace && before <= interval*maxPace {
+		pace = float32(interval) / float32(before)
+	}
+	if err := e.solve(dst, frame, pace); err != nil {
+		return Step{}, err
+	}
+	resemblance, err := e.solver.Resemblance()
+	step := Step{Paired: true, Cut: resemblance < cutResemblance}
+	if !step.Cut {
+		e.interval = interval
+	}
+	return step, err
+}
+
+func (e *Estimator) solve(dst *Field, second *image.Gray, pace float32) error {
+	if err := e.solver.Push(second); err != nil {
+		return err
+	}
+	if err := e.solver.Solve(pace); err != nil {
+		return err
+	}
+	return e.solver.Write(dst.U, dst.V, dst.Lambda)
+}
+
+// begin checks a call's arguments and clears the stages' times.
+func (e *Estimator) begin(dst *Field, frames ...*image.Gray) error {
+	width, height := e.size.X, e.size.Y
+	if e.device == nil {
+		return errors.New("the estimator is closed")
+	}
+	for _, frame := range frames {
+		if size := frame.Rect.Size(); size != e.size {
+			return fmt.Errorf("the frame is %d×%d, but the estimator was made for %d×%d", size.X, size.Y, width, height)
+		}
+	}
+	if dst.Width != width || dst.Height != height {
+		return fmt.Errorf("the field is %d×%d, but the estimator was made for %d×%d", dst.Width, dst.Height, width, height)
+	}
+	if n := width * height; len(dst.U) != n || len(dst.V) != n || dst.Lambda != nil && len(dst.Lambda) != n {
+		return fmt.Errorf("each plane of a %d×%d field must hold %d values", width, height, n)
+	}
+	for i := range e.stages {
+		e.stages[i].Time = 0
+	}
 	return nil
 }
 
-// Next fills dst with the flow from the frame of the previous call to this one, shown at the given time.
-// It keeps no reference to the frame.
-func (e *Estimator) Next(dst *Field, frame *image.Gray, at time.Duration) (Step, error) {
-	step := Step{Paired: e.primed}
-	if e.primed {
-		e.solver.Pair(e.last, frame, dst.U, dst.V, dst.Lambda)
+func (e *Estimator) count(stage string, d time.Duration) {
+	for i := range e.stages {
+		if e.stages[i].Name == stage {
+			e.stages[i].Time += d
+		}
 	}
-	for y := range e.last.Rect.Dy() {
-		copy(e.last.Pix[y*e.last.Stride:][:e.last.Stride], frame.Pix[y*frame.Stride:])
-	}
-	e.primed = true
-	return step, nil
 }
 
 // Reset forgets the previous frame and flow.
-func (e *Estimator) Reset() { e.primed = false }
+func (e *Estimator) Reset() { e.primed, e.interval = false, 0 }
 
 // SetRule changes the rule for λ from the next solve on.
 func (e *Estimator) SetRule(rule adaptive.Rule) error {
@@ -81,8 +156,13 @@ func (e *Estimator) SetRule(rule adaptive.Rule) error {
 	return nil
 }
 
-// Stages returns the time that each stage of the last solve took. The slice is reused.
+// Stages returns the time that each stage of the last call took. The slice is reused.
 func (e *Estimator) Stages() []StageTime { return e.stages }
 
 // Close stops the estimator's threads.
-func (e *Estimator) Close() { e.device.Close() }
+func (e *Estimator) Close() {
+	if e.device != nil {
+		e.device.Close()
+		e.device = nil
+	}
+}

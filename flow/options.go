@@ -36,16 +36,18 @@ func Presets() []Preset { return []Preset{Fast, Balanced, Best, Paper} }
 
 // Options configures an [Estimator]. Start from [Preset.Options]: no zero value stands for a default.
 type Options struct {
-	Preset Preset
+	Preset Preset `json:"preset"`
 	// Rule sets λ. Each preset has its own α and β.
-	Rule adaptive.Rule
+	Rule adaptive.Rule `json:"rule"`
 	// Threads is the number of threads that share a frame, at least 1. It never changes the result.
-	Threads int
+	Threads int `json:"-"`
+	// Instructions caps the vector instructions.
+	Instructions Instructions `json:"-"`
 }
 
 // Options returns the preset's defaults, with a thread for each CPU.
 func (p Preset) Options() Options {
-	return Options{Preset: p, Rule: p.design().Rule(), Threads: runtime.GOMAXPROCS(0)}
+	return Options{Preset: p, Rule: p.design().Rule(), Threads: min(runtime.GOMAXPROCS(0), MaxThreads)}
 }
 
 // Validate reports the first option that is out of range.
@@ -56,10 +58,13 @@ func (o Options) Validate() error {
 	if o.Threads < 1 || o.Threads > MaxThreads {
 		return fmt.Errorf("the number of threads must be from 1 to %d, not %d", MaxThreads, o.Threads)
 	}
+	if !slices.Contains(caps, o.Instructions) {
+		return fmt.Errorf("there are no instructions %q: choose from %q", o.Instructions, caps)
+	}
 	return o.Rule.Validate()
 }
 
 // MaxThreads is the most threads that an estimator takes.
 const MaxThreads = 1024
 
-func (p Preset) design() *solver.Design { return solver.For(map[Preset]int{Fast: 2, Balanced: 1}[p]) }
+func (p Preset) design() *solver.Design { return solver.Preset(string(p)) }

@@ -6,14 +6,16 @@ import (
 
 // solverFlags are the flags of every command that computes flow.
 type solverFlags struct {
-	Preset  flow.Preset `group:"Solver" enum:"fast,balanced,best,paper" default:"balanced" help:"Speed against accuracy: ${enum}."`
-	Threads *int        `group:"Solver" placeholder:"N" help:"Threads to use (default: one for each CPU)."`
-	Static  *float32    `group:"Solver" placeholder:"LAMBDA" help:"Hold λ at this value, between 0 and 1, instead of adapting it."`
+	Preset       flow.Preset       `group:"Solver" enum:"fast,balanced,best,paper" default:"balanced" help:"Speed against accuracy: ${enum}."`
+	Threads      *int              `group:"Solver" placeholder:"N" help:"Threads to use (default: one for each CPU)."`
+	Static       *float32          `group:"Solver" placeholder:"LAMBDA" help:"Hold λ at this value, between 0 and 1, instead of adapting it."`
+	Instructions flow.Instructions `group:"Solver" enum:"avx512,avx2,neon,portable" default:"avx512" env:"ADAFLOW_INSTRUCTIONS" help:"The widest vector instructions to use, if the CPU has them: ${enum}."`
 }
 
 // options returns the solver's options, or a usage error.
 func (f solverFlags) options() (flow.Options, error) {
 	options := f.Preset.Options()
+	options.Instructions = f.Instructions
 	if f.Threads != nil {
 		options.Threads = *f.Threads
 	}

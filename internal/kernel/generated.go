@@ -7,100 +7,193 @@ import "github.com/adaflow/adaflow/internal/plane"
 // All returns a blank kernel of each kind.
 func All() []plane.Kernel {
 	return []plane.Kernel{
+		new(AddTrend),
+		new(Assemble),
+		new(BlurByteRow),
+		new(BlurColumn),
+		new(BlurRow),
+		new(Challenge),
 		new(Choose),
-		new(ChooseAround),
 		new(Compare),
-		new(CompareAround),
-		new(CompareOne),
+		new(Constrain),
+		new(Copy),
 		new(Describe),
 		new(Double),
 		new(Doubt),
-		new(Edges),
+		new(DrawTrend),
 		new(Fill),
 		new(Halve),
 		new(HalveBytes),
 		new(Lambda),
+		new(LastSweep),
 		new(Linearise),
 		new(Median),
-		new(Score),
+		new(Recall),
+		new(Resemble),
+		new(Reweigh),
+		new(Sample),
+		new(ShrinkGradient),
+		new(SolveData),
+		new(SolveSmooth),
+		new(Spread),
+		new(SpreadInTime),
+		new(Stack),
 		new(SumColumn),
-		new(SumColumn5),
 		new(Sweep),
-		new(Warp),
 		new(WarpCubic),
+		new(WarpFine),
 		new(Weigh),
 		new(Widen),
 	}
 }
 
 // Uses implements [plane.Kernel].
+func (k *AddTrend) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.In.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.In.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.V.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *AddTrend) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.U.Ref, &k.Out.V.Ref)
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *Assemble) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Problem.Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.Problem.Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.Problem.Term.C.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.A.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.B.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.E.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.D.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.F.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Links.East.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 0},
+		{Ref: &k.Links.South.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 1},
+		{Ref: &k.Out.UU.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.UV.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.VV.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.First.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.First.V.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Assemble) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.UU.Ref, &k.Out.UV.Ref, &k.Out.VV.Ref, &k.Out.First.U.Ref, &k.Out.First.V.Ref)
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *BlurByteRow) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.In.Ref, Access: plane.At, PixelSize: 1, ReachX: 2, ReachY: 0},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *BlurByteRow) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *BlurColumn) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.In.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 3},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *BlurColumn) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *BlurRow) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.In.Ref, Access: plane.At, PixelSize: 4, ReachX: 2, ReachY: 0},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *BlurRow) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *Challenge) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Contest.Columns.Ref, Access: plane.At, PixelSize: 4, ReachX: 3, ReachY: 0},
+		{Ref: &k.Contest.Candidates[0].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Contest.Candidates[0].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Contest.Candidates[1].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Contest.Candidates[1].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Contest.Out.Flow.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Contest.Out.Flow.V.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Contest.Out.Cost.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Challenge) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Contest.Out.Flow.U.Ref, &k.Contest.Out.Flow.V.Ref, &k.Contest.Out.Cost.Ref)
+	}
+}
+
+// Uses implements [plane.Kernel].
 func (k *Choose) Uses() []plane.Use {
 	return []plane.Use{
+		{Ref: &k.Contest.Columns.Ref, Access: plane.At, PixelSize: 4, ReachX: 3, ReachY: 0},
+		{Ref: &k.Contest.Candidates[0].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Contest.Candidates[0].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Contest.Candidates[1].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Contest.Candidates[1].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.In.Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.In.Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.In.Cost.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Columns[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 3, ReachY: 0},
-		{Ref: &k.Images[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Images[4].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Costs[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Candidates[0].U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Candidates[0].V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Images[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Costs[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Candidates[1].U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Candidates[1].V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Columns[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 3, ReachY: 0},
-		{Ref: &k.Images[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Costs[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Candidates[2].U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Candidates[2].V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Images[3].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Costs[3].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Candidates[3].U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Candidates[3].V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Out.Flow.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Out.Flow.V.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Out.Cost.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Contest.Out.Flow.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Contest.Out.Flow.V.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Contest.Out.Cost.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 	}
 }
 
 // Run implements [plane.Kernel].
 func (k *Choose) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
-		region.Each(k.pixel, &k.Out.Flow.U.Ref, &k.Out.Flow.V.Ref, &k.Out.Cost.Ref)
-	}
-}
-
-// Uses implements [plane.Kernel].
-func (k *ChooseAround) Uses() []plane.Use {
-	return []plane.Use{
-		{Ref: &k.In.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.In.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Columns[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 3, ReachY: 0},
-		{Ref: &k.Columns[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 3, ReachY: 0},
-		{Ref: &k.Columns[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 3, ReachY: 0},
-		{Ref: &k.Out.Flow.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Out.Flow.V.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Out.Cost.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
-	}
-}
-
-// Run implements [plane.Kernel].
-func (k *ChooseAround) Run(set plane.InstructionSet, region *plane.Region) {
-	if !k.vector(set, region) {
-		region.Each(k.pixel, &k.Out.Flow.U.Ref, &k.Out.Flow.V.Ref, &k.Out.Cost.Ref)
+		region.Each(k.pixel, &k.Contest.Out.Flow.U.Ref, &k.Contest.Out.Flow.V.Ref, &k.Contest.Out.Cost.Ref)
 	}
 }
 
 // Uses implements [plane.Kernel].
 func (k *Compare) Uses() []plane.Use {
 	return []plane.Use{
-		{Ref: &k.Candidates[0].U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Candidates[0].V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Candidates[1].U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Candidates[1].V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Descriptors.First.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Descriptors.Second.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Candidates[0].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Candidates[0].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Landing.Base.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Landing.Base.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.First.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Second.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Candidates[1].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Candidates[1].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 	}
 }
@@ -113,38 +206,36 @@ func (k *Compare) Run(set plane.InstructionSet, region *plane.Region) {
 }
 
 // Uses implements [plane.Kernel].
-func (k *CompareAround) Uses() []plane.Use {
+func (k *Constrain) Uses() []plane.Use {
 	return []plane.Use{
+		{Ref: &k.Warped.Inset.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Warped.Mean.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.Out.A.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.B.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Warped.Change.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Descriptors.First.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Descriptors.Second.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Out[0].Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Out[1].Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Out[2].Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.C.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 	}
 }
 
 // Run implements [plane.Kernel].
-func (k *CompareAround) Run(set plane.InstructionSet, region *plane.Region) {
+func (k *Constrain) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
-		region.Each(k.pixel, &k.Out[0].Ref, &k.Out[1].Ref, &k.Out[2].Ref)
+		region.Each(k.pixel, &k.Out.A.Ref, &k.Out.B.Ref, &k.Out.C.Ref)
 	}
 }
 
 // Uses implements [plane.Kernel].
-func (k *CompareOne) Uses() []plane.Use {
+func (k *Copy) Uses() []plane.Use {
 	return []plane.Use{
-		{Ref: &k.Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Descriptors.First.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Descriptors.Second.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.In.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 	}
 }
 
 // Run implements [plane.Kernel].
-func (k *CompareOne) Run(set plane.InstructionSet, region *plane.Region) {
+func (k *Copy) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Out.Ref)
 	}
@@ -186,7 +277,7 @@ func (k *Doubt) Uses() []plane.Use {
 		{Ref: &k.Misfit.Ref, Access: plane.At, PixelSize: 4, ReachX: 2, ReachY: 2},
 		{Ref: &k.Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 2, ReachY: 0},
 		{Ref: &k.Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 2},
-		{Ref: &k.Cost.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Inset.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 	}
 }
@@ -199,18 +290,17 @@ func (k *Doubt) Run(set plane.InstructionSet, region *plane.Region) {
 }
 
 // Uses implements [plane.Kernel].
-func (k *Edges) Uses() []plane.Use {
+func (k *DrawTrend) Uses() []plane.Use {
 	return []plane.Use{
-		{Ref: &k.Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
-		{Ref: &k.Out.East.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Out.South.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.V.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 	}
 }
 
 // Run implements [plane.Kernel].
-func (k *Edges) Run(set plane.InstructionSet, region *plane.Region) {
+func (k *DrawTrend) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
-		region.Each(k.pixel, &k.Out.East.Ref, &k.Out.South.Ref)
+		region.Each(k.pixel, &k.Out.U.Ref, &k.Out.V.Ref)
 	}
 }
 
@@ -282,10 +372,40 @@ func (k *Lambda) Run(set plane.InstructionSet, region *plane.Region) {
 }
 
 // Uses implements [plane.Kernel].
+func (k *LastSweep) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Sweep.Links.East.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 0},
+		{Ref: &k.Sweep.Now.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.Sweep.Links.South.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 1},
+		{Ref: &k.Sweep.Now.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.Sweep.System.UU.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Sweep.System.UV.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Sweep.System.VV.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Sweep.Before.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Sweep.System.First.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Sweep.Before.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Sweep.System.First.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.From.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.From.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Sweep.Next.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Sweep.Next.V.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *LastSweep) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Sweep.Next.U.Ref, &k.Sweep.Next.V.Ref)
+	}
+}
+
+// Uses implements [plane.Kernel].
 func (k *Linearise) Uses() []plane.Use {
 	return []plane.Use{
-		{Ref: &k.Mean.Ref, Access: plane.At, PixelSize: 4, ReachX: 2, ReachY: 2},
-		{Ref: &k.Change.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.Warped.Mean.Ref, Access: plane.At, PixelSize: 4, ReachX: 2, ReachY: 2},
+		{Ref: &k.Warped.Change.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.Warped.Inset.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Misfit.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Out.A.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
@@ -294,14 +414,13 @@ func (k *Linearise) Uses() []plane.Use {
 		{Ref: &k.Out.D.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Out.E.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Out.F.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Misfit.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 	}
 }
 
 // Run implements [plane.Kernel].
 func (k *Linearise) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
-		region.Each(k.pixel, &k.Out.A.Ref, &k.Out.B.Ref, &k.Out.C.Ref, &k.Out.D.Ref, &k.Out.E.Ref, &k.Out.F.Ref, &k.Misfit.Ref)
+		region.Each(k.pixel, &k.Misfit.Ref, &k.Out.A.Ref, &k.Out.B.Ref, &k.Out.C.Ref, &k.Out.D.Ref, &k.Out.E.Ref, &k.Out.F.Ref)
 	}
 }
 
@@ -321,15 +440,269 @@ func (k *Median) Run(set plane.InstructionSet, region *plane.Region) {
 }
 
 // Uses implements [plane.Kernel].
-func (k *Score) Uses() []plane.Use {
+func (k *Recall) Uses() []plane.Use {
 	return []plane.Use{
-		{Ref: &k.Columns.Ref, Access: plane.At, PixelSize: 4, ReachX: 3, ReachY: 0},
+		{Ref: &k.Previous.Flow.U.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Previous.Flow.V.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Landing.Base.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Landing.Base.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Flow.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Flow.V.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Previous.Lambda.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Lambda.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Recall) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Flow.U.Ref, &k.Out.Flow.V.Ref, &k.Out.Lambda.Ref)
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *Resemble) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.First.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Flow.U.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Flow.V.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Second.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Agreement.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Evidence.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Resemble) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Agreement.Ref, &k.Evidence.Ref)
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *Reweigh) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.U.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.U.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.W.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.V.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.W.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.V.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.NextW.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.NextW.V.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.R.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Constraint.A.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Constraint.B.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Constraint.C.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Lambda.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Reweigh) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.NextW.U.Ref, &k.NextW.V.Ref, &k.Lambda.Ref)
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *Sample) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.In.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 	}
 }
 
 // Run implements [plane.Kernel].
-func (k *Score) Run(set plane.InstructionSet, region *plane.Region) {
+func (k *Sample) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *ShrinkGradient) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Link.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.V.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.V.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.Z[0].East.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Z[0].South.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Z[1].East.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Z[1].South.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *ShrinkGradient) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Link.Ref, &k.Z[0].East.Ref, &k.Z[0].South.Ref, &k.Z[1].East.Ref, &k.Z[1].South.Ref)
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *SolveData) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Split.U.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Split.U.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Constraint.A.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Constraint.B.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Constraint.C.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Split.V.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Split.W.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Split.V.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Split.W.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Split.Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.R.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.NextU.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.NextU.V.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *SolveData) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.R.Ref, &k.NextU.U.Ref, &k.NextU.V.Ref)
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *SolveSmooth) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Z.East.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 0},
+		{Ref: &k.Z.South.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 1},
+		{Ref: &k.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.W.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Links.East.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 0},
+		{Ref: &k.Links.South.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 1},
+		{Ref: &k.Next.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *SolveSmooth) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Next.Ref)
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *Spread) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Here.Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Here.Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Here.Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[0].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Here.Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[0].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[0].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[0].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[1].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[1].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[1].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[1].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[2].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[2].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[2].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[2].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[3].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[3].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[3].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[3].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[4].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[4].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[4].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[4].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[5].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[5].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[5].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[5].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[6].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[6].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[6].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[6].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[7].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[7].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[7].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[7].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.V.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Spread) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.U.Ref, &k.Out.V.Ref)
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *SpreadInTime) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Earlier.Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Earlier.Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Here.Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Here.Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Here.Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[0].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Here.Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[0].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[0].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[0].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[1].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[1].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[1].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[1].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[2].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[2].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[2].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[2].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[3].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[3].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[3].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[3].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[4].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[4].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[4].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[4].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[5].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[5].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[5].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[5].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[6].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[6].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[6].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[6].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[7].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[7].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[7].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[7].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Earlier.Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Out.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Out.V.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *SpreadInTime) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Spread.Out.U.Ref, &k.Spread.Out.V.Ref)
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *Stack) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.In.Ref, Access: plane.At, PixelSize: 1, ReachX: 0, ReachY: 2},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Stack) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Out.Ref)
 	}
@@ -338,7 +711,7 @@ func (k *Score) Run(set plane.InstructionSet, region *plane.Region) {
 // Uses implements [plane.Kernel].
 func (k *SumColumn) Uses() []plane.Use {
 	return []plane.Use{
-		{Ref: &k.In.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 3},
+		{Ref: &k.In.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 2},
 		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 	}
 }
@@ -351,40 +724,19 @@ func (k *SumColumn) Run(set plane.InstructionSet, region *plane.Region) {
 }
 
 // Uses implements [plane.Kernel].
-func (k *SumColumn5) Uses() []plane.Use {
-	return []plane.Use{
-		{Ref: &k.In.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 2},
-		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
-	}
-}
-
-// Run implements [plane.Kernel].
-func (k *SumColumn5) Run(set plane.InstructionSet, region *plane.Region) {
-	if !k.vector(set, region) {
-		region.Each(k.pixel, &k.Out.Ref)
-	}
-}
-
-// Uses implements [plane.Kernel].
 func (k *Sweep) Uses() []plane.Use {
 	return []plane.Use{
-		{Ref: &k.Problem.Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
-		{Ref: &k.Problem.Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
-		{Ref: &k.Problem.Term.C.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Problem.Term.A.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Problem.Term.B.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Problem.Term.E.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Problem.Term.D.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Problem.Term.F.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Problem.Doubt.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Links.East.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 0},
+		{Ref: &k.Now.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
 		{Ref: &k.Links.South.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 1},
-		{Ref: &k.Problem.Edges.East.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.NextLinks.East.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Problem.Edges.South.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.NextLinks.South.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Now.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.System.UU.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.System.UV.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.System.VV.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Before.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.System.First.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Before.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.System.First.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Next.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Next.V.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 	}
@@ -393,26 +745,7 @@ func (k *Sweep) Uses() []plane.Use {
 // Run implements [plane.Kernel].
 func (k *Sweep) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
-		region.Each(k.pixel, &k.NextLinks.East.Ref, &k.NextLinks.South.Ref, &k.Next.U.Ref, &k.Next.V.Ref)
-	}
-}
-
-// Uses implements [plane.Kernel].
-func (k *Warp) Uses() []plane.Use {
-	return []plane.Use{
-		{Ref: &k.Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Second.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.First.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Mean.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Change.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
-	}
-}
-
-// Run implements [plane.Kernel].
-func (k *Warp) Run(set plane.InstructionSet, region *plane.Region) {
-	if !k.vector(set, region) {
-		region.Each(k.pixel, &k.Mean.Ref, &k.Change.Ref)
+		region.Each(k.pixel, &k.Next.U.Ref, &k.Next.V.Ref)
 	}
 }
 
@@ -421,23 +754,49 @@ func (k *WarpCubic) Uses() []plane.Use {
 	return []plane.Use{
 		{Ref: &k.Warp.Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Warp.Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Warp.Landing.Base.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Warp.Landing.Base.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Warp.Out.Inset.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Warp.Second.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Warp.First.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Warp.Mean.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Warp.Change.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Warp.Out.Mean.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Warp.Out.Change.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 	}
 }
 
 // Run implements [plane.Kernel].
 func (k *WarpCubic) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
-		region.Each(k.pixel, &k.Warp.Mean.Ref, &k.Warp.Change.Ref)
+		region.Each(k.pixel, &k.Warp.Out.Inset.Ref, &k.Warp.Out.Mean.Ref, &k.Warp.Out.Change.Ref)
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *WarpFine) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Warp.Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Warp.Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Warp.Landing.Base.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Warp.Landing.Base.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Warp.Out.Inset.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Warp.Second.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Warp.First.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Warp.Out.Mean.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Warp.Out.Change.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *WarpFine) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Warp.Out.Inset.Ref, &k.Warp.Out.Mean.Ref, &k.Warp.Out.Change.Ref)
 	}
 }
 
 // Uses implements [plane.Kernel].
 func (k *Weigh) Uses() []plane.Use {
 	return []plane.Use{
+		{Ref: &k.Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
 		{Ref: &k.Problem.Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
 		{Ref: &k.Problem.Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
 		{Ref: &k.Problem.Term.C.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
@@ -447,17 +806,16 @@ func (k *Weigh) Uses() []plane.Use {
 		{Ref: &k.Problem.Term.D.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Problem.Term.F.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Problem.Doubt.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Problem.Edges.East.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Out.East.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Problem.Edges.South.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Out.South.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Lambda.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Links.East.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Links.South.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 	}
 }
 
 // Run implements [plane.Kernel].
 func (k *Weigh) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
-		region.Each(k.pixel, &k.Out.East.Ref, &k.Out.South.Ref)
+		region.Each(k.pixel, &k.Lambda.Ref, &k.Links.East.Ref, &k.Links.South.Ref)
 	}
 }
 

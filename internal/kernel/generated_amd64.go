@@ -4,6 +4,114 @@ package kernel
 
 import "github.com/adaflow/adaflow/internal/plane"
 
+func (k *AddTrend) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runAddTrendAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runAddTrendAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runAddTrendAVX2(k *AddTrend, region *plane.Region)
+
+//go:noescape
+func runAddTrendAVX512(k *AddTrend, region *plane.Region)
+
+func (k *Assemble) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runAssembleAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runAssembleAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runAssembleAVX2(k *Assemble, region *plane.Region)
+
+//go:noescape
+func runAssembleAVX512(k *Assemble, region *plane.Region)
+
+func (k *BlurByteRow) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runBlurByteRowAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runBlurByteRowAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runBlurByteRowAVX2(k *BlurByteRow, region *plane.Region)
+
+//go:noescape
+func runBlurByteRowAVX512(k *BlurByteRow, region *plane.Region)
+
+func (k *BlurColumn) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runBlurColumnAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runBlurColumnAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runBlurColumnAVX2(k *BlurColumn, region *plane.Region)
+
+//go:noescape
+func runBlurColumnAVX512(k *BlurColumn, region *plane.Region)
+
+func (k *BlurRow) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runBlurRowAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runBlurRowAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runBlurRowAVX2(k *BlurRow, region *plane.Region)
+
+//go:noescape
+func runBlurRowAVX512(k *BlurRow, region *plane.Region)
+
+func (k *Challenge) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runChallengeAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runChallengeAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runChallengeAVX2(k *Challenge, region *plane.Region)
+
+//go:noescape
+func runChallengeAVX512(k *Challenge, region *plane.Region)
+
 func (k *Choose) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
 		runChooseAVX2(k, region)
@@ -21,24 +129,6 @@ func runChooseAVX2(k *Choose, region *plane.Region)
 
 //go:noescape
 func runChooseAVX512(k *Choose, region *plane.Region)
-
-func (k *ChooseAround) vector(set plane.InstructionSet, region *plane.Region) bool {
-	if set == plane.AVX2 {
-		runChooseAroundAVX2(k, region)
-		return true
-	}
-	if set == plane.AVX512 {
-		runChooseAroundAVX512(k, region)
-		return true
-	}
-	return false
-}
-
-//go:noescape
-func runChooseAroundAVX2(k *ChooseAround, region *plane.Region)
-
-//go:noescape
-func runChooseAroundAVX512(k *ChooseAround, region *plane.Region)
 
 func (k *Compare) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
@@ -58,41 +148,41 @@ func runCompareAVX2(k *Compare, region *plane.Region)
 //go:noescape
 func runCompareAVX512(k *Compare, region *plane.Region)
 
-func (k *CompareAround) vector(set plane.InstructionSet, region *plane.Region) bool {
+func (k *Constrain) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
-		runCompareAroundAVX2(k, region)
+		runConstrainAVX2(k, region)
 		return true
 	}
 	if set == plane.AVX512 {
-		runCompareAroundAVX512(k, region)
+		runConstrainAVX512(k, region)
 		return true
 	}
 	return false
 }
 
 //go:noescape
-func runCompareAroundAVX2(k *CompareAround, region *plane.Region)
+func runConstrainAVX2(k *Constrain, region *plane.Region)
 
 //go:noescape
-func runCompareAroundAVX512(k *CompareAround, region *plane.Region)
+func runConstrainAVX512(k *Constrain, region *plane.Region)
 
-func (k *CompareOne) vector(set plane.InstructionSet, region *plane.Region) bool {
+func (k *Copy) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
-		runCompareOneAVX2(k, region)
+		runCopyAVX2(k, region)
 		return true
 	}
 	if set == plane.AVX512 {
-		runCompareOneAVX512(k, region)
+		runCopyAVX512(k, region)
 		return true
 	}
 	return false
 }
 
 //go:noescape
-func runCompareOneAVX2(k *CompareOne, region *plane.Region)
+func runCopyAVX2(k *Copy, region *plane.Region)
 
 //go:noescape
-func runCompareOneAVX512(k *CompareOne, region *plane.Region)
+func runCopyAVX512(k *Copy, region *plane.Region)
 
 func (k *Describe) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
@@ -148,23 +238,23 @@ func runDoubtAVX2(k *Doubt, region *plane.Region)
 //go:noescape
 func runDoubtAVX512(k *Doubt, region *plane.Region)
 
-func (k *Edges) vector(set plane.InstructionSet, region *plane.Region) bool {
+func (k *DrawTrend) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
-		runEdgesAVX2(k, region)
+		runDrawTrendAVX2(k, region)
 		return true
 	}
 	if set == plane.AVX512 {
-		runEdgesAVX512(k, region)
+		runDrawTrendAVX512(k, region)
 		return true
 	}
 	return false
 }
 
 //go:noescape
-func runEdgesAVX2(k *Edges, region *plane.Region)
+func runDrawTrendAVX2(k *DrawTrend, region *plane.Region)
 
 //go:noescape
-func runEdgesAVX512(k *Edges, region *plane.Region)
+func runDrawTrendAVX512(k *DrawTrend, region *plane.Region)
 
 func (k *Fill) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
@@ -238,6 +328,24 @@ func runLambdaAVX2(k *Lambda, region *plane.Region)
 //go:noescape
 func runLambdaAVX512(k *Lambda, region *plane.Region)
 
+func (k *LastSweep) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runLastSweepAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runLastSweepAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runLastSweepAVX2(k *LastSweep, region *plane.Region)
+
+//go:noescape
+func runLastSweepAVX512(k *LastSweep, region *plane.Region)
+
 func (k *Linearise) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
 		runLineariseAVX2(k, region)
@@ -274,23 +382,185 @@ func runMedianAVX2(k *Median, region *plane.Region)
 //go:noescape
 func runMedianAVX512(k *Median, region *plane.Region)
 
-func (k *Score) vector(set plane.InstructionSet, region *plane.Region) bool {
+func (k *Recall) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
-		runScoreAVX2(k, region)
+		runRecallAVX2(k, region)
 		return true
 	}
 	if set == plane.AVX512 {
-		runScoreAVX512(k, region)
+		runRecallAVX512(k, region)
 		return true
 	}
 	return false
 }
 
 //go:noescape
-func runScoreAVX2(k *Score, region *plane.Region)
+func runRecallAVX2(k *Recall, region *plane.Region)
 
 //go:noescape
-func runScoreAVX512(k *Score, region *plane.Region)
+func runRecallAVX512(k *Recall, region *plane.Region)
+
+func (k *Resemble) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runResembleAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runResembleAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runResembleAVX2(k *Resemble, region *plane.Region)
+
+//go:noescape
+func runResembleAVX512(k *Resemble, region *plane.Region)
+
+func (k *Reweigh) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runReweighAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runReweighAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runReweighAVX2(k *Reweigh, region *plane.Region)
+
+//go:noescape
+func runReweighAVX512(k *Reweigh, region *plane.Region)
+
+func (k *Sample) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runSampleAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runSampleAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runSampleAVX2(k *Sample, region *plane.Region)
+
+//go:noescape
+func runSampleAVX512(k *Sample, region *plane.Region)
+
+func (k *ShrinkGradient) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runShrinkGradientAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runShrinkGradientAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runShrinkGradientAVX2(k *ShrinkGradient, region *plane.Region)
+
+//go:noescape
+func runShrinkGradientAVX512(k *ShrinkGradient, region *plane.Region)
+
+func (k *SolveData) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runSolveDataAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runSolveDataAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runSolveDataAVX2(k *SolveData, region *plane.Region)
+
+//go:noescape
+func runSolveDataAVX512(k *SolveData, region *plane.Region)
+
+func (k *SolveSmooth) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runSolveSmoothAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runSolveSmoothAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runSolveSmoothAVX2(k *SolveSmooth, region *plane.Region)
+
+//go:noescape
+func runSolveSmoothAVX512(k *SolveSmooth, region *plane.Region)
+
+func (k *Spread) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runSpreadAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runSpreadAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runSpreadAVX2(k *Spread, region *plane.Region)
+
+//go:noescape
+func runSpreadAVX512(k *Spread, region *plane.Region)
+
+func (k *SpreadInTime) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runSpreadInTimeAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runSpreadInTimeAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runSpreadInTimeAVX2(k *SpreadInTime, region *plane.Region)
+
+//go:noescape
+func runSpreadInTimeAVX512(k *SpreadInTime, region *plane.Region)
+
+func (k *Stack) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runStackAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runStackAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runStackAVX2(k *Stack, region *plane.Region)
+
+//go:noescape
+func runStackAVX512(k *Stack, region *plane.Region)
 
 func (k *SumColumn) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
@@ -310,24 +580,6 @@ func runSumColumnAVX2(k *SumColumn, region *plane.Region)
 //go:noescape
 func runSumColumnAVX512(k *SumColumn, region *plane.Region)
 
-func (k *SumColumn5) vector(set plane.InstructionSet, region *plane.Region) bool {
-	if set == plane.AVX2 {
-		runSumColumn5AVX2(k, region)
-		return true
-	}
-	if set == plane.AVX512 {
-		runSumColumn5AVX512(k, region)
-		return true
-	}
-	return false
-}
-
-//go:noescape
-func runSumColumn5AVX2(k *SumColumn5, region *plane.Region)
-
-//go:noescape
-func runSumColumn5AVX512(k *SumColumn5, region *plane.Region)
-
 func (k *Sweep) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
 		runSweepAVX2(k, region)
@@ -346,24 +598,6 @@ func runSweepAVX2(k *Sweep, region *plane.Region)
 //go:noescape
 func runSweepAVX512(k *Sweep, region *plane.Region)
 
-func (k *Warp) vector(set plane.InstructionSet, region *plane.Region) bool {
-	if set == plane.AVX2 {
-		runWarpAVX2(k, region)
-		return true
-	}
-	if set == plane.AVX512 {
-		runWarpAVX512(k, region)
-		return true
-	}
-	return false
-}
-
-//go:noescape
-func runWarpAVX2(k *Warp, region *plane.Region)
-
-//go:noescape
-func runWarpAVX512(k *Warp, region *plane.Region)
-
 func (k *WarpCubic) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
 		runWarpCubicAVX2(k, region)
@@ -381,6 +615,24 @@ func runWarpCubicAVX2(k *WarpCubic, region *plane.Region)
 
 //go:noescape
 func runWarpCubicAVX512(k *WarpCubic, region *plane.Region)
+
+func (k *WarpFine) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runWarpFineAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runWarpFineAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runWarpFineAVX2(k *WarpFine, region *plane.Region)
+
+//go:noescape
+func runWarpFineAVX512(k *WarpFine, region *plane.Region)
 
 func (k *Weigh) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {

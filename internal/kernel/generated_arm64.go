@@ -4,6 +4,72 @@ package kernel
 
 import "github.com/adaflow/adaflow/internal/plane"
 
+func (k *AddTrend) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runAddTrendNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runAddTrendNEON(k *AddTrend, region *plane.Region)
+
+func (k *Assemble) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runAssembleNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runAssembleNEON(k *Assemble, region *plane.Region)
+
+func (k *BlurByteRow) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runBlurByteRowNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runBlurByteRowNEON(k *BlurByteRow, region *plane.Region)
+
+func (k *BlurColumn) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runBlurColumnNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runBlurColumnNEON(k *BlurColumn, region *plane.Region)
+
+func (k *BlurRow) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runBlurRowNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runBlurRowNEON(k *BlurRow, region *plane.Region)
+
+func (k *Challenge) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runChallengeNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runChallengeNEON(k *Challenge, region *plane.Region)
+
 func (k *Choose) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
 		runChooseNEON(k, region)
@@ -14,17 +80,6 @@ func (k *Choose) vector(set plane.InstructionSet, region *plane.Region) bool {
 
 //go:noescape
 func runChooseNEON(k *Choose, region *plane.Region)
-
-func (k *ChooseAround) vector(set plane.InstructionSet, region *plane.Region) bool {
-	if set == plane.NEON {
-		runChooseAroundNEON(k, region)
-		return true
-	}
-	return false
-}
-
-//go:noescape
-func runChooseAroundNEON(k *ChooseAround, region *plane.Region)
 
 func (k *Compare) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
@@ -37,27 +92,27 @@ func (k *Compare) vector(set plane.InstructionSet, region *plane.Region) bool {
 //go:noescape
 func runCompareNEON(k *Compare, region *plane.Region)
 
-func (k *CompareAround) vector(set plane.InstructionSet, region *plane.Region) bool {
+func (k *Constrain) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
-		runCompareAroundNEON(k, region)
+		runConstrainNEON(k, region)
 		return true
 	}
 	return false
 }
 
 //go:noescape
-func runCompareAroundNEON(k *CompareAround, region *plane.Region)
+func runConstrainNEON(k *Constrain, region *plane.Region)
 
-func (k *CompareOne) vector(set plane.InstructionSet, region *plane.Region) bool {
+func (k *Copy) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
-		runCompareOneNEON(k, region)
+		runCopyNEON(k, region)
 		return true
 	}
 	return false
 }
 
 //go:noescape
-func runCompareOneNEON(k *CompareOne, region *plane.Region)
+func runCopyNEON(k *Copy, region *plane.Region)
 
 func (k *Describe) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
@@ -92,16 +147,16 @@ func (k *Doubt) vector(set plane.InstructionSet, region *plane.Region) bool {
 //go:noescape
 func runDoubtNEON(k *Doubt, region *plane.Region)
 
-func (k *Edges) vector(set plane.InstructionSet, region *plane.Region) bool {
+func (k *DrawTrend) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
-		runEdgesNEON(k, region)
+		runDrawTrendNEON(k, region)
 		return true
 	}
 	return false
 }
 
 //go:noescape
-func runEdgesNEON(k *Edges, region *plane.Region)
+func runDrawTrendNEON(k *DrawTrend, region *plane.Region)
 
 func (k *Fill) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
@@ -147,6 +202,17 @@ func (k *Lambda) vector(set plane.InstructionSet, region *plane.Region) bool {
 //go:noescape
 func runLambdaNEON(k *Lambda, region *plane.Region)
 
+func (k *LastSweep) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runLastSweepNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runLastSweepNEON(k *LastSweep, region *plane.Region)
+
 func (k *Linearise) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
 		runLineariseNEON(k, region)
@@ -169,16 +235,115 @@ func (k *Median) vector(set plane.InstructionSet, region *plane.Region) bool {
 //go:noescape
 func runMedianNEON(k *Median, region *plane.Region)
 
-func (k *Score) vector(set plane.InstructionSet, region *plane.Region) bool {
+func (k *Recall) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
-		runScoreNEON(k, region)
+		runRecallNEON(k, region)
 		return true
 	}
 	return false
 }
 
 //go:noescape
-func runScoreNEON(k *Score, region *plane.Region)
+func runRecallNEON(k *Recall, region *plane.Region)
+
+func (k *Resemble) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runResembleNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runResembleNEON(k *Resemble, region *plane.Region)
+
+func (k *Reweigh) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runReweighNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runReweighNEON(k *Reweigh, region *plane.Region)
+
+func (k *Sample) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runSampleNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runSampleNEON(k *Sample, region *plane.Region)
+
+func (k *ShrinkGradient) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runShrinkGradientNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runShrinkGradientNEON(k *ShrinkGradient, region *plane.Region)
+
+func (k *SolveData) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runSolveDataNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runSolveDataNEON(k *SolveData, region *plane.Region)
+
+func (k *SolveSmooth) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runSolveSmoothNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runSolveSmoothNEON(k *SolveSmooth, region *plane.Region)
+
+func (k *Spread) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runSpreadNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runSpreadNEON(k *Spread, region *plane.Region)
+
+func (k *SpreadInTime) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runSpreadInTimeNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runSpreadInTimeNEON(k *SpreadInTime, region *plane.Region)
+
+func (k *Stack) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runStackNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runStackNEON(k *Stack, region *plane.Region)
 
 func (k *SumColumn) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
@@ -191,17 +356,6 @@ func (k *SumColumn) vector(set plane.InstructionSet, region *plane.Region) bool 
 //go:noescape
 func runSumColumnNEON(k *SumColumn, region *plane.Region)
 
-func (k *SumColumn5) vector(set plane.InstructionSet, region *plane.Region) bool {
-	if set == plane.NEON {
-		runSumColumn5NEON(k, region)
-		return true
-	}
-	return false
-}
-
-//go:noescape
-func runSumColumn5NEON(k *SumColumn5, region *plane.Region)
-
 func (k *Sweep) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
 		runSweepNEON(k, region)
@@ -213,17 +367,6 @@ func (k *Sweep) vector(set plane.InstructionSet, region *plane.Region) bool {
 //go:noescape
 func runSweepNEON(k *Sweep, region *plane.Region)
 
-func (k *Warp) vector(set plane.InstructionSet, region *plane.Region) bool {
-	if set == plane.NEON {
-		runWarpNEON(k, region)
-		return true
-	}
-	return false
-}
-
-//go:noescape
-func runWarpNEON(k *Warp, region *plane.Region)
-
 func (k *WarpCubic) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
 		runWarpCubicNEON(k, region)
@@ -234,6 +377,17 @@ func (k *WarpCubic) vector(set plane.InstructionSet, region *plane.Region) bool 
 
 //go:noescape
 func runWarpCubicNEON(k *WarpCubic, region *plane.Region)
+
+func (k *WarpFine) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runWarpFineNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runWarpFineNEON(k *WarpFine, region *plane.Region)
 
 func (k *Weigh) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {

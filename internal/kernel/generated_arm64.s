@@ -2,307 +2,105 @@
 
 #include "textflag.h"
 
-TEXT ·runChooseNEON(SB), 0, $112-16
+TEXT ·runAddTrendNEON(SB), 0, $64-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD 1400(R0), R5
-	ADD $36, R5, R5
-	VLD1R (R5), [V26.S4]
 	MOVD $constants<>+0(SB), R5
-	VLD1R (R5), [V27.S4]
-	MOVD 1400(R0), R5
-	ADD $32, R5, R5
-	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+4(SB), R5
-	VLD1R (R5), [V29.S4]
-	MOVD 1400(R0), R5
+	FMOVQ (R5), F19
+	MOVD 224(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V20.S4]
+	MOVD 224(R0), R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V21.S4]
+	MOVD 224(R0), R5
+	ADD $20, R5, R5
+	VLD1R (R5), [V22.S4]
+	MOVD 224(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V23.S4]
+	MOVD 224(R0), R5
+	ADD $16, R5, R5
+	VLD1R (R5), [V24.S4]
+	MOVD 224(R0), R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V25.S4]
+	MOVD 224(R0), R5
 	ADD $24, R5, R5
-	VLD1R (R5), [V30.S4]
-	MOVD 1400(R0), R5
+	VLD1R (R5), [V26.S4]
+	MOVD 224(R0), R5
+	ADD $32, R5, R5
+	VLD1R (R5), [V27.S4]
+	MOVD 224(R0), R5
+	ADD $44, R5, R5
+	VLD1R (R5), [V28.S4]
+	MOVD 224(R0), R5
+	ADD $28, R5, R5
+	VLD1R (R5), [V29.S4]
+	MOVD 224(R0), R5
 	ADD $40, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD 224(R0), R5
+	ADD $36, R5, R5
 	VLD1R (R5), [V31.S4]
 
 row:
 	ADD $0, R3, R6
-	MOVD 1296(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 1288(R0), R5
-	ADD R5, R6, R7
-	ADD $0, R3, R6
-	MOVD 1352(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 1344(R0), R5
-	ADD R5, R6, R8
-	ADD $0, R3, R6
 	MOVD 8(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 0(R0), R5
-	ADD R5, R6, R9
+	ADD R5, R6, R7
 	ADD $0, R3, R6
 	MOVD 64(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 56(R0), R5
-	ADD R5, R6, R10
+	ADD R5, R6, R8
 	ADD $0, R3, R6
 	MOVD 120(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 112(R0), R5
-	ADD R5, R6, R11
-	ADD $0, R3, R6
-	MOVD 792(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 784(R0), R5
-	ADD R5, R6, R12
-	ADD $0, R3, R6
-	MOVD 1016(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 1008(R0), R5
-	ADD R5, R6, R13
-	ADD $0, R3, R6
-	MOVD 1072(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 1064(R0), R5
-	ADD R5, R6, R14
-	ADD $0, R3, R6
-	MOVD 344(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 336(R0), R5
-	ADD R5, R6, R15
-	ADD $0, R3, R6
-	MOVD 400(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 392(R0), R5
-	ADD R5, R6, R16
-	ADD $0, R3, R6
-	MOVD 848(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 840(R0), R5
-	ADD R5, R6, R17
-	ADD $0, R3, R6
-	MOVD 1128(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 1120(R0), R5
-	ADD R5, R6, R19
-	ADD $0, R3, R6
-	MOVD 456(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 448(R0), R5
-	ADD R5, R6, R20
-	ADD $0, R3, R6
-	MOVD 512(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 504(R0), R5
-	ADD R5, R6, R21
-	ADD $0, R3, R6
-	MOVD 904(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 896(R0), R5
-	ADD R5, R6, R22
-	ADD $0, R3, R6
-	MOVD 1184(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 1176(R0), R5
-	ADD R5, R6, R23
-	ADD $0, R3, R6
-	MOVD 568(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 560(R0), R5
-	ADD R5, R6, R24
-	ADD $0, R3, R6
-	MOVD 624(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 616(R0), R5
-	ADD R5, R6, R25
-	ADD $0, R3, R6
-	MOVD 960(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 952(R0), R5
-	ADD R5, R6, R26
-	ADD $0, R3, R6
-	MOVD 1240(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 1232(R0), R5
-	ADD R6, R5
-	MOVD R5, 0(R4)
-	ADD $0, R3, R6
-	MOVD 680(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 672(R0), R5
-	ADD R6, R5
-	MOVD R5, 8(R4)
-	ADD $0, R3, R6
-	MOVD 736(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 728(R0), R5
-	ADD R6, R5
-	MOVD R5, 16(R4)
+	ADD R5, R6, R9
 	ADD $0, R3, R6
 	MOVD 176(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 168(R0), R5
-	ADD R6, R5
-	MOVD R5, 24(R4)
-	ADD $0, R3, R6
-	MOVD 232(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 224(R0), R5
-	ADD R6, R5
-	MOVD R5, 32(R4)
-	ADD $0, R3, R6
-	MOVD 288(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 280(R0), R5
-	ADD R6, R5
-	MOVD R5, 40(R4)
+	ADD R5, R6, R10
 	MOVD 0(R1), R2
 
 vector:
-	ADD R2<<2, R11, R5
+	VDUP R2, V0.S4
+	WORD $0x4eb38400 // add.4s v0, v0, v19
+	WORD $0x4e21d800 // scvtf.4s v0, v0
+	VDUP R3, V1.S4
+	WORD $0x4e21d821 // scvtf.4s v1, v1
+	VMOV V21.B16, V2.B16
+	WORD $0x4e36cc22 // fmla.4s v2, v1, v22
+	VMOV V20.B16, V3.B16
+	WORD $0x4e22cc23 // fmla.4s v3, v1, v2
+	VMOV V23.B16, V2.B16
+	WORD $0x4e38cc22 // fmla.4s v2, v1, v24
+	WORD $0x4e39cc02 // fmla.4s v2, v0, v25
+	WORD $0x4e22cc03 // fmla.4s v3, v0, v2
+	VMOV V27.B16, V2.B16
+	WORD $0x4e3ccc22 // fmla.4s v2, v1, v28
+	VMOV V26.B16, V4.B16
+	WORD $0x4e22cc24 // fmla.4s v4, v1, v2
+	VMOV V29.B16, V2.B16
+	WORD $0x4e3ecc22 // fmla.4s v2, v1, v30
+	WORD $0x4e3fcc02 // fmla.4s v2, v0, v31
+	WORD $0x4e22cc04 // fmla.4s v4, v0, v2
+	ADD R2<<2, R7, R5
 	FMOVQ 0(R5), F0
-	WORD $0x6e3edc01 // fmul.4s v1, v0, v30
-	WORD $0x4e20cf41 // fmla.4s v1, v26, v0
-	WORD $0x4ebfd421 // fsub.4s v1, v1, v31
-	ADD R2<<2, R7, R5
-	FMOVQ -12(R5), F2
-	ADD R2<<2, R7, R5
-	FMOVQ -8(R5), F3
-	WORD $0x4ea38442 // add.4s v2, v2, v3
-	ADD R2<<2, R7, R5
-	FMOVQ -4(R5), F3
-	WORD $0x4ea38442 // add.4s v2, v2, v3
-	ADD R2<<2, R7, R5
-	FMOVQ 0(R5), F3
-	WORD $0x4ea38442 // add.4s v2, v2, v3
-	ADD R2<<2, R7, R5
-	FMOVQ 4(R5), F3
-	WORD $0x4ea38442 // add.4s v2, v2, v3
-	ADD R2<<2, R7, R5
-	FMOVQ 8(R5), F3
-	WORD $0x4ea38442 // add.4s v2, v2, v3
-	ADD R2<<2, R7, R5
-	FMOVQ 12(R5), F3
-	WORD $0x4ea38442 // add.4s v2, v2, v3
-	WORD $0x4e3b1c43 // and.16b v3, v2, v27
-	WORD $0x4e21d863 // scvtf.4s v3, v3
-	WORD $0x4f300442 // sshr.4s v2, v2, #16
-	WORD $0x4e3b1c42 // and.16b v2, v2, v27
-	WORD $0x4e21d842 // scvtf.4s v2, v2
-	ADD R2<<2, R12, R5
-	FMOVQ 0(R5), F4
-	ADD R2<<2, R13, R5
-	FMOVQ 0(R5), F5
-	WORD $0x4ea5d484 // fsub.4s v4, v4, v5
-	WORD $0x4e3d1c84 // and.16b v4, v4, v29
-	VMOV V3.B16, V6.B16
-	WORD $0x4e24cf86 // fmla.4s v6, v28, v4
-	ADD R2<<2, R14, R5
-	FMOVQ 0(R5), F4
-	WORD $0x4e24cf46 // fmla.4s v6, v26, v4
-	WORD $0x6ea6e424 // fcmgt.4s v4, v1, v6
-	ADD R2<<2, R15, R5
-	FMOVQ 0(R5), F7
+	WORD $0x4e23d400 // fadd.4s v0, v0, v3
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e24d421 // fadd.4s v1, v1, v4
 	ADD R2<<2, R9, R5
-	FMOVQ 0(R5), F8
-	WORD $0x6ea41ce8 // bit.16b v8, v7, v4
-	ADD R2<<2, R16, R5
-	FMOVQ 0(R5), F7
-	ADD R2<<2, R10, R5
-	FMOVQ 0(R5), F9
-	WORD $0x6ea41ce9 // bit.16b v9, v7, v4
-	WORD $0x6e601c64 // bsl.16b v4, v3, v0
-	WORD $0x4ea1f4c0 // fmin.4s v0, v6, v1
-	ADD R2<<2, R17, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4ea5d421 // fsub.4s v1, v1, v5
-	WORD $0x4e3d1c21 // and.16b v1, v1, v29
-	VMOV V2.B16, V3.B16
-	WORD $0x4e21cf83 // fmla.4s v3, v28, v1
-	ADD R2<<2, R19, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4e21cf43 // fmla.4s v3, v26, v1
-	WORD $0x6ea3e401 // fcmgt.4s v1, v0, v3
-	ADD R2<<2, R20, R5
-	FMOVQ 0(R5), F6
-	WORD $0x6ea11cc8 // bit.16b v8, v6, v1
-	ADD R2<<2, R21, R5
-	FMOVQ 0(R5), F6
-	WORD $0x6ea11cc9 // bit.16b v9, v6, v1
-	WORD $0x6e641c41 // bsl.16b v1, v2, v4
-	WORD $0x4ea0f460 // fmin.4s v0, v3, v0
-	ADD R2<<2, R8, R5
-	FMOVQ -12(R5), F2
-	ADD R2<<2, R8, R5
-	FMOVQ -8(R5), F3
-	WORD $0x4ea38442 // add.4s v2, v2, v3
-	ADD R2<<2, R8, R5
-	FMOVQ -4(R5), F3
-	WORD $0x4ea38442 // add.4s v2, v2, v3
-	ADD R2<<2, R8, R5
-	FMOVQ 0(R5), F3
-	WORD $0x4ea38442 // add.4s v2, v2, v3
-	ADD R2<<2, R8, R5
-	FMOVQ 4(R5), F3
-	WORD $0x4ea38442 // add.4s v2, v2, v3
-	ADD R2<<2, R8, R5
-	FMOVQ 8(R5), F3
-	WORD $0x4ea38442 // add.4s v2, v2, v3
-	ADD R2<<2, R8, R5
-	FMOVQ 12(R5), F3
-	WORD $0x4ea38442 // add.4s v2, v2, v3
-	WORD $0x4e3b1c43 // and.16b v3, v2, v27
-	WORD $0x4e21d863 // scvtf.4s v3, v3
-	WORD $0x4f300442 // sshr.4s v2, v2, #16
-	WORD $0x4e3b1c42 // and.16b v2, v2, v27
-	WORD $0x4e21d842 // scvtf.4s v2, v2
-	ADD R2<<2, R22, R5
-	FMOVQ 0(R5), F4
-	WORD $0x4ea5d484 // fsub.4s v4, v4, v5
-	WORD $0x4e3d1c84 // and.16b v4, v4, v29
-	VMOV V3.B16, V6.B16
-	WORD $0x4e24cf86 // fmla.4s v6, v28, v4
-	ADD R2<<2, R23, R5
-	FMOVQ 0(R5), F4
-	WORD $0x4e24cf46 // fmla.4s v6, v26, v4
-	WORD $0x6ea6e404 // fcmgt.4s v4, v0, v6
-	ADD R2<<2, R24, R5
-	FMOVQ 0(R5), F7
-	WORD $0x6ea41ce8 // bit.16b v8, v7, v4
-	ADD R2<<2, R25, R5
-	FMOVQ 0(R5), F7
-	WORD $0x6ea41ce9 // bit.16b v9, v7, v4
-	WORD $0x6e611c64 // bsl.16b v4, v3, v1
-	WORD $0x4ea0f4c0 // fmin.4s v0, v6, v0
-	ADD R2<<2, R26, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4ea5d421 // fsub.4s v1, v1, v5
-	WORD $0x4e3d1c21 // and.16b v1, v1, v29
-	VMOV V2.B16, V3.B16
-	WORD $0x4e21cf83 // fmla.4s v3, v28, v1
-	MOVD 0(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4e21cf43 // fmla.4s v3, v26, v1
-	WORD $0x6ea3e400 // fcmgt.4s v0, v0, v3
-	MOVD 8(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F1
-	WORD $0x6ea01c28 // bit.16b v8, v1, v0
-	MOVD 16(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F1
-	WORD $0x6ea01c29 // bit.16b v9, v1, v0
-	WORD $0x6e641c40 // bsl.16b v0, v2, v4
-	MOVD 24(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ F8, 0(R5)
-	MOVD 32(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ F9, 0(R5)
-	MOVD 40(R4), R5
-	ADD R2<<2, R5, R5
 	FMOVQ F0, 0(R5)
+	ADD R2<<2, R10, R5
+	FMOVQ F1, 0(R5)
 	ADD $4, R2
 	MOVD 8(R1), R5
 	CMP R5, R2
@@ -310,7 +108,332 @@ vector:
 	MOVD 0(R1), R2
 	CMP $0, R2
 	BNE leftDone
-	MOVD 24(R4), R5
+	ADD R2<<2, R9, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R10, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R9, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R10, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runAssembleNEON(SB), 0, $80-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD 504(R0), R5
+	ADD $24, R5, R5
+	VLD1R (R5), [V26.S4]
+	MOVD 504(R0), R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V27.S4]
+	MOVD 504(R0), R5
+	ADD $36, R5, R5
+	VLD1R (R5), [V28.S4]
+	MOVD 504(R0), R5
+	ADD $40, R5, R5
+	VLD1R (R5), [V29.S4]
+	MOVD $constants<>+16(SB), R5
+	VLD1R (R5), [V30.S4]
+	MOVD 504(R0), R5
+	ADD $44, R5, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 576(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 568(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R14
+	ADD $0, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 520(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 512(R0), R5
+	ADD R5, R6, R16
+	ADD $0, R3, R6
+	MOVD 632(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 624(R0), R5
+	ADD R5, R6, R17
+	ADD $1, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R19
+	ADD $-1, R3, R6
+	MOVD 632(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 624(R0), R5
+	ADD R5, R6, R20
+	ADD $-1, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R21
+	ADD $1, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R22
+	ADD $-1, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R23
+	ADD $0, R3, R6
+	MOVD 688(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 680(R0), R5
+	ADD R5, R6, R24
+	ADD $0, R3, R6
+	MOVD 744(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 736(R0), R5
+	ADD R5, R6, R25
+	ADD $0, R3, R6
+	MOVD 800(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 792(R0), R5
+	ADD R5, R6, R26
+	ADD $0, R3, R6
+	MOVD 856(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 848(R0), R5
+	ADD R6, R5
+	MOVD R5, 0(R4)
+	ADD $0, R3, R6
+	MOVD 912(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 904(R0), R5
+	ADD R6, R5
+	MOVD R5, 8(R4)
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e21cc02 // fmla.4s v2, v0, v1
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F3
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F4
+	WORD $0x4e24cc62 // fmla.4s v2, v3, v4
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F5
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F6
+	WORD $0x4e24cca6 // fmla.4s v6, v5, v4
+	ADD R2<<2, R15, R5
+	FMOVQ 0(R5), F7
+	WORD $0x4e22cc47 // fmla.4s v7, v2, v2
+	WORD $0x4e26ccc7 // fmla.4s v7, v6, v6
+	ADD R2<<2, R16, R5
+	FMOVQ 0(R5), F8
+	WORD $0x6e28df48 // fmul.4s v8, v26, v8
+	WORD $0x4e3bf4e7 // fmax.4s v7, v7, v27
+	WORD $0x6ea1d8e9 // frsqrte.4s v9, v7
+	WORD $0x6e29dce7 // fmul.4s v7, v7, v9
+	WORD $0x4ea9fce7 // frsqrts.4s v7, v7, v9
+	WORD $0x6e27dd27 // fmul.4s v7, v9, v7
+	WORD $0x6e27dd07 // fmul.4s v7, v8, v7
+	WORD $0x6e21dc28 // fmul.4s v8, v1, v1
+	WORD $0x4e24cc88 // fmla.4s v8, v4, v4
+	VMOV V30.B16, V9.B16
+	WORD $0x4e28cfa9 // fmla.4s v9, v29, v8
+	WORD $0x4ea1d928 // frecpe.4s v8, v9
+	WORD $0x4e28fd29 // frecps.4s v9, v9, v8
+	WORD $0x6e29dd08 // fmul.4s v8, v8, v9
+	WORD $0x6e28dd08 // fmul.4s v8, v8, v8
+	WORD $0x6e28df88 // fmul.4s v8, v28, v8
+	ADD R2<<2, R7, R5
+	FMOVQ 4(R5), F9
+	WORD $0x4ea1d529 // fsub.4s v9, v9, v1
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F10
+	WORD $0x6e29dd49 // fmul.4s v9, v10, v9
+	ADD R2<<2, R19, R5
+	FMOVQ 0(R5), F11
+	WORD $0x4ea1d56b // fsub.4s v11, v11, v1
+	ADD R2<<2, R17, R5
+	FMOVQ 0(R5), F12
+	WORD $0x4e2bcd89 // fmla.4s v9, v12, v11
+	ADD R2<<2, R7, R5
+	FMOVQ -4(R5), F11
+	WORD $0x4ea1d56b // fsub.4s v11, v11, v1
+	ADD R2<<2, R9, R5
+	FMOVQ -4(R5), F13
+	WORD $0x4e2bcda9 // fmla.4s v9, v13, v11
+	ADD R2<<2, R21, R5
+	FMOVQ 0(R5), F11
+	WORD $0x4ea1d56b // fsub.4s v11, v11, v1
+	ADD R2<<2, R20, R5
+	FMOVQ 0(R5), F14
+	WORD $0x4e2bcdc9 // fmla.4s v9, v14, v11
+	WORD $0x4ea1cd09 // fmls.4s v9, v8, v1
+	WORD $0x6e20dce1 // fmul.4s v1, v7, v0
+	WORD $0x4ea2cc29 // fmls.4s v9, v1, v2
+	ADD R2<<2, R8, R5
+	FMOVQ 4(R5), F11
+	WORD $0x4ea4d56b // fsub.4s v11, v11, v4
+	WORD $0x6e2bdd4b // fmul.4s v11, v10, v11
+	ADD R2<<2, R22, R5
+	FMOVQ 0(R5), F15
+	WORD $0x4ea4d5ef // fsub.4s v15, v15, v4
+	WORD $0x4e2fcd8b // fmla.4s v11, v12, v15
+	ADD R2<<2, R8, R5
+	FMOVQ -4(R5), F15
+	WORD $0x4ea4d5ef // fsub.4s v15, v15, v4
+	WORD $0x4e2fcdab // fmla.4s v11, v13, v15
+	ADD R2<<2, R23, R5
+	FMOVQ 0(R5), F15
+	WORD $0x4ea4d5ef // fsub.4s v15, v15, v4
+	WORD $0x4e2fcdcb // fmla.4s v11, v14, v15
+	WORD $0x4ea4cd0b // fmls.4s v11, v8, v4
+	WORD $0x6e23dce4 // fmul.4s v4, v7, v3
+	WORD $0x4ea2cc8b // fmls.4s v11, v4, v2
+	WORD $0x6e25dce2 // fmul.4s v2, v7, v5
+	WORD $0x4ea6cc4b // fmls.4s v11, v2, v6
+	WORD $0x4e2dd546 // fadd.4s v6, v10, v13
+	WORD $0x4e2ed587 // fadd.4s v7, v12, v14
+	WORD $0x4e27d4c6 // fadd.4s v6, v6, v7
+	WORD $0x4e3fd4c6 // fadd.4s v6, v6, v31
+	WORD $0x4e28d4c6 // fadd.4s v6, v6, v8
+	VMOV V6.B16, V7.B16
+	WORD $0x4e20cc27 // fmla.4s v7, v1, v0
+	WORD $0x6e23dc20 // fmul.4s v0, v1, v3
+	WORD $0x4e23cc86 // fmla.4s v6, v4, v3
+	WORD $0x4e25cc46 // fmla.4s v6, v2, v5
+	WORD $0x6e26dce1 // fmul.4s v1, v7, v6
+	WORD $0x4ea0cc01 // fmls.4s v1, v0, v0
+	WORD $0x4ea1d822 // frecpe.4s v2, v1
+	WORD $0x4e22fc21 // frecps.4s v1, v1, v2
+	WORD $0x6e21dc41 // fmul.4s v1, v2, v1
+	WORD $0x6e21dcc2 // fmul.4s v2, v6, v1
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	WORD $0x6e21dce1 // fmul.4s v1, v7, v1
+	ADD R2<<2, R24, R5
+	FMOVQ F2, 0(R5)
+	ADD R2<<2, R25, R5
+	FMOVQ F0, 0(R5)
+	ADD R2<<2, R26, R5
+	FMOVQ F1, 0(R5)
+	WORD $0x6e29dc42 // fmul.4s v2, v2, v9
+	WORD $0x4eabcc02 // fmls.4s v2, v0, v11
+	WORD $0x6e2bdc21 // fmul.4s v1, v1, v11
+	WORD $0x4ea9cc01 // fmls.4s v1, v0, v9
+	MOVD 0(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ F2, 0(R5)
+	MOVD 8(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ F1, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R24, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R25, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R26, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	MOVD 0(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
@@ -318,15 +441,7 @@ vector:
 	FMOVQ F0, -48(R5)
 	FMOVQ F0, -32(R5)
 	FMOVQ F0, -16(R5)
-	MOVD 32(R4), R5
-	ADD R2<<2, R5, R5
-	MOVW 0(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, -64(R5)
-	FMOVQ F0, -48(R5)
-	FMOVQ F0, -32(R5)
-	FMOVQ F0, -16(R5)
-	MOVD 40(R4), R5
+	MOVD 8(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
@@ -340,7 +455,28 @@ leftDone:
 	MOVD 32(R1), R5
 	CMP R5, R2
 	BNE rightDone
-	MOVD 24(R4), R5
+	ADD R2<<2, R24, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R25, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R26, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	MOVD 0(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
@@ -348,15 +484,7 @@ leftDone:
 	FMOVQ F0, 16(R5)
 	FMOVQ F0, 32(R5)
 	FMOVQ F0, 48(R5)
-	MOVD 32(R4), R5
-	ADD R2<<2, R5, R5
-	MOVW -4(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, 0(R5)
-	FMOVQ F0, 16(R5)
-	FMOVQ F0, 32(R5)
-	FMOVQ F0, 48(R5)
-	MOVD 40(R4), R5
+	MOVD 8(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
@@ -372,66 +500,319 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runChooseAroundNEON(SB), 0, $64-16
+TEXT ·runBlurByteRowNEON(SB), 0, $64-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+0(SB), R5
-	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+8(SB), R5
-	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+12(SB), R5
-	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+16(SB), R5
-	VLD1R (R5), [V29.S4]
-	MOVD 448(R0), R5
-	ADD $28, R5, R5
-	VLD1R (R5), [V30.S4]
-	MOVD 448(R0), R5
-	ADD $40, R5, R5
+	MOVD $constants<>+20(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
 	ADD $0, R3, R6
-	MOVD 400(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 392(R0), R5
-	ADD R5, R6, R7
-	ADD $0, R3, R6
-	MOVD 288(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 280(R0), R5
-	ADD R5, R6, R8
-	ADD $0, R3, R6
-	MOVD 344(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 336(R0), R5
-	ADD R5, R6, R9
-	ADD $0, R3, R6
 	MOVD 8(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 0(R0), R5
-	ADD R5, R6, R10
+	ADD R5, R6, R7
 	ADD $0, R3, R6
 	MOVD 64(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<0, R7, R5
+	FMOVS -1(R5), F0
+	VUXTL V0.B8, V0.H8
+	VUXTL V0.H4, V0.S4
+	WORD $0x4e21d800 // scvtf.4s v0, v0
+	ADD R2<<0, R7, R5
+	FMOVS 2(R5), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x4e21d821 // scvtf.4s v1, v1
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	ADD R2<<0, R7, R5
+	FMOVS 0(R5), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x4e21d821 // scvtf.4s v1, v1
+	ADD R2<<0, R7, R5
+	FMOVS 1(R5), F2
+	VUXTL V2.B8, V2.H8
+	VUXTL V2.H4, V2.S4
+	WORD $0x4e21d842 // scvtf.4s v2, v2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x4e21cfe0 // fmla.4s v0, v31, v1
+	ADD R2<<2, R8, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R8, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R8, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runBlurColumnNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+20(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $-1, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $2, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R9
+	ADD $1, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R10
+	ADD $3, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
 	ADD R5, R6, R11
 	ADD $0, R3, R6
-	MOVD 120(R0), R5
+	MOVD 64(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 112(R0), R5
+	MOVD 56(R0), R5
+	ADD R5, R6, R12
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F2
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e23d444 // fadd.4s v4, v2, v3
+	WORD $0x4e24cfe0 // fmla.4s v0, v31, v4
+	WORD $0x4e21a800 // fcvtns.4s v0, v0
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	WORD $0x4e21d461 // fadd.4s v1, v3, v1
+	WORD $0x4e21cfe2 // fmla.4s v2, v31, v1
+	WORD $0x4e21a841 // fcvtns.4s v1, v2
+	WORD $0x4f305421 // shl.4s v1, v1, #16
+	WORD $0x4ea11c00 // orr.16b v0, v0, v1
+	ADD R2<<2, R12, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R12, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R12, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runBlurRowNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+20(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R7, R5
+	FMOVQ -4(R5), F0
+	ADD R2<<2, R7, R5
+	FMOVQ 8(R5), F1
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R7, R5
+	FMOVQ 4(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x4e21cfe0 // fmla.4s v0, v31, v1
+	ADD R2<<2, R8, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R8, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R8, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runChallengeNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+24(SB), R5
+	VLD1R (R5), [V25.S4]
+	ADD $112, R0, R5
+	VLD1R (R5), [V26.S4]
+	ADD $116, R0, R5
+	VLD1R (R5), [V27.S4]
+	ADD $232, R0, R5
+	VLD1R (R5), [V28.S4]
+	ADD $236, R0, R5
+	VLD1R (R5), [V29.S4]
+	MOVD 464(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD 464(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 248(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 240(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 128(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 120(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 184(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 176(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 304(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 296(R0), R5
 	ADD R5, R6, R12
 	ADD $0, R3, R6
-	MOVD 176(R0), R5
+	MOVD 360(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 168(R0), R5
+	MOVD 352(R0), R5
 	ADD R5, R6, R13
 	ADD $0, R3, R6
-	MOVD 232(R0), R5
+	MOVD 416(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 224(R0), R5
+	MOVD 408(R0), R5
 	ADD R5, R6, R14
 	MOVD 0(R1), R2
 
@@ -456,86 +837,36 @@ vector:
 	ADD R2<<2, R7, R5
 	FMOVQ 12(R5), F1
 	WORD $0x4ea18400 // add.4s v0, v0, v1
-	WORD $0x4e3a1c00 // and.16b v0, v0, v26
+	WORD $0x4e391c01 // and.16b v1, v0, v25
+	WORD $0x4e21d821 // scvtf.4s v1, v1
+	WORD $0x4f300400 // sshr.4s v0, v0, #16
+	WORD $0x4e391c00 // and.16b v0, v0, v25
 	WORD $0x4e21d800 // scvtf.4s v0, v0
 	ADD R2<<2, R8, R5
-	FMOVQ -12(R5), F1
-	ADD R2<<2, R8, R5
-	FMOVQ -8(R5), F2
-	WORD $0x4ea28421 // add.4s v1, v1, v2
-	ADD R2<<2, R8, R5
-	FMOVQ -4(R5), F2
-	WORD $0x4ea28421 // add.4s v1, v1, v2
-	ADD R2<<2, R8, R5
 	FMOVQ 0(R5), F2
-	WORD $0x4ea28421 // add.4s v1, v1, v2
-	ADD R2<<2, R8, R5
-	FMOVQ 4(R5), F2
-	WORD $0x4ea28421 // add.4s v1, v1, v2
-	ADD R2<<2, R8, R5
-	FMOVQ 8(R5), F2
-	WORD $0x4ea28421 // add.4s v1, v1, v2
-	ADD R2<<2, R8, R5
-	FMOVQ 12(R5), F2
-	WORD $0x4ea28421 // add.4s v1, v1, v2
-	WORD $0x4e3a1c22 // and.16b v2, v1, v26
-	WORD $0x4e21d842 // scvtf.4s v2, v2
-	WORD $0x4f300421 // sshr.4s v1, v1, #16
-	WORD $0x4e3a1c21 // and.16b v1, v1, v26
-	WORD $0x4e21d821 // scvtf.4s v1, v1
+	WORD $0x4e3ad442 // fadd.4s v2, v2, v26
 	ADD R2<<2, R9, R5
-	FMOVQ -12(R5), F3
-	ADD R2<<2, R9, R5
-	FMOVQ -8(R5), F4
-	WORD $0x4ea48463 // add.4s v3, v3, v4
-	ADD R2<<2, R9, R5
-	FMOVQ -4(R5), F4
-	WORD $0x4ea48463 // add.4s v3, v3, v4
-	ADD R2<<2, R9, R5
-	FMOVQ 0(R5), F4
-	WORD $0x4ea48463 // add.4s v3, v3, v4
-	ADD R2<<2, R9, R5
-	FMOVQ 4(R5), F4
-	WORD $0x4ea48463 // add.4s v3, v3, v4
-	ADD R2<<2, R9, R5
-	FMOVQ 8(R5), F4
-	WORD $0x4ea48463 // add.4s v3, v3, v4
-	ADD R2<<2, R9, R5
-	FMOVQ 12(R5), F4
-	WORD $0x4ea48463 // add.4s v3, v3, v4
-	WORD $0x4e3a1c64 // and.16b v4, v3, v26
-	WORD $0x4e21d884 // scvtf.4s v4, v4
-	WORD $0x4f300463 // sshr.4s v3, v3, #16
-	WORD $0x4e3a1c63 // and.16b v3, v3, v26
-	WORD $0x4e21d863 // scvtf.4s v3, v3
-	WORD $0x6ea0fbe5 // fneg.4s v5, v31
-	WORD $0x4e3ecc05 // fmla.4s v5, v0, v30
-	WORD $0x4ea1f446 // fmin.4s v6, v2, v1
-	WORD $0x6ea6e4a7 // fcmgt.4s v7, v5, v6
-	WORD $0x6ea2e421 // fcmgt.4s v1, v1, v2
-	WORD $0x6e7d1f81 // bsl.16b v1, v28, v29
-	WORD $0x6e7b1c27 // bsl.16b v7, v1, v27
+	FMOVQ 0(R5), F3
+	WORD $0x4e3bd463 // fadd.4s v3, v3, v27
 	ADD R2<<2, R10, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4e27d421 // fadd.4s v1, v1, v7
-	WORD $0x4ea3f482 // fmin.4s v2, v4, v3
-	WORD $0x6ea2e4a2 // fcmgt.4s v2, v5, v2
-	WORD $0x6ea4e467 // fcmgt.4s v7, v3, v4
-	WORD $0x6e7d1f87 // bsl.16b v7, v28, v29
-	WORD $0x6e7b1ce2 // bsl.16b v2, v7, v27
+	FMOVQ 0(R5), F4
+	WORD $0x4e3cd484 // fadd.4s v4, v4, v28
 	ADD R2<<2, R11, R5
-	FMOVQ 0(R5), F7
-	WORD $0x4e22d4e2 // fadd.4s v2, v7, v2
+	FMOVQ 0(R5), F5
+	WORD $0x4e3dd4a5 // fadd.4s v5, v5, v29
+	VMOV V0.B16, V6.B16
+	WORD $0x4e20cfc6 // fmla.4s v6, v30, v0
+	WORD $0x4e3fd4c6 // fadd.4s v6, v6, v31
+	WORD $0x6ea6e426 // fcmgt.4s v6, v1, v6
+	WORD $0x6ea61c82 // bit.16b v2, v4, v6
+	WORD $0x6ea61ca3 // bit.16b v3, v5, v6
 	ADD R2<<2, R12, R5
-	FMOVQ F1, 0(R5)
+	FMOVQ F2, 0(R5)
 	ADD R2<<2, R13, R5
-	FMOVQ F2, 0(R5)
-	WORD $0x4ea4f4c1 // fmin.4s v1, v6, v4
-	WORD $0x4ea3f421 // fmin.4s v1, v1, v3
-	WORD $0x6ea1e4a2 // fcmgt.4s v2, v5, v1
-	WORD $0x6e601c22 // bsl.16b v2, v1, v0
+	FMOVQ F3, 0(R5)
+	WORD $0x6e611c06 // bsl.16b v6, v0, v1
 	ADD R2<<2, R14, R5
-	FMOVQ F2, 0(R5)
+	FMOVQ F6, 0(R5)
 	ADD $4, R2
 	MOVD 8(R1), R5
 	CMP R5, R2
@@ -585,6 +916,210 @@ leftDone:
 	FMOVQ F0, 32(R5)
 	FMOVQ F0, 48(R5)
 	ADD R2<<2, R14, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runChooseNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+24(SB), R5
+	VLD1R (R5), [V25.S4]
+	ADD $112, R0, R5
+	VLD1R (R5), [V26.S4]
+	ADD $116, R0, R5
+	VLD1R (R5), [V27.S4]
+	ADD $232, R0, R5
+	VLD1R (R5), [V28.S4]
+	ADD $236, R0, R5
+	VLD1R (R5), [V29.S4]
+	MOVD 464(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD 464(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 248(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 240(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 128(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 120(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 184(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 176(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 480(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 472(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 536(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 528(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 592(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 584(R0), R5
+	ADD R5, R6, R14
+	ADD $0, R3, R6
+	MOVD 304(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 296(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 360(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 352(R0), R5
+	ADD R5, R6, R16
+	ADD $0, R3, R6
+	MOVD 416(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 408(R0), R5
+	ADD R5, R6, R17
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R7, R5
+	FMOVQ -12(R5), F0
+	ADD R2<<2, R7, R5
+	FMOVQ -8(R5), F1
+	WORD $0x4ea18400 // add.4s v0, v0, v1
+	ADD R2<<2, R7, R5
+	FMOVQ -4(R5), F1
+	WORD $0x4ea18400 // add.4s v0, v0, v1
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4ea18400 // add.4s v0, v0, v1
+	ADD R2<<2, R7, R5
+	FMOVQ 4(R5), F1
+	WORD $0x4ea18400 // add.4s v0, v0, v1
+	ADD R2<<2, R7, R5
+	FMOVQ 8(R5), F1
+	WORD $0x4ea18400 // add.4s v0, v0, v1
+	ADD R2<<2, R7, R5
+	FMOVQ 12(R5), F1
+	WORD $0x4ea18400 // add.4s v0, v0, v1
+	WORD $0x4e391c01 // and.16b v1, v0, v25
+	WORD $0x4e21d821 // scvtf.4s v1, v1
+	WORD $0x4f300400 // sshr.4s v0, v0, #16
+	WORD $0x4e391c00 // and.16b v0, v0, v25
+	WORD $0x4e21d800 // scvtf.4s v0, v0
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e3ad442 // fadd.4s v2, v2, v26
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e3bd463 // fadd.4s v3, v3, v27
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F4
+	WORD $0x4e3cd484 // fadd.4s v4, v4, v28
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4e3dd4a5 // fadd.4s v5, v5, v29
+	WORD $0x6ea0e426 // fcmgt.4s v6, v1, v0
+	WORD $0x6ea61c82 // bit.16b v2, v4, v6
+	WORD $0x6e631ca6 // bsl.16b v6, v5, v3
+	WORD $0x4ea0f420 // fmin.4s v0, v1, v0
+	VMOV V0.B16, V1.B16
+	WORD $0x4e20cfc1 // fmla.4s v1, v30, v0
+	WORD $0x4e3fd421 // fadd.4s v1, v1, v31
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F3
+	WORD $0x6ea1e461 // fcmgt.4s v1, v3, v1
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F4
+	WORD $0x6ea11c44 // bit.16b v4, v2, v1
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F2
+	WORD $0x6ea11cc2 // bit.16b v2, v6, v1
+	ADD R2<<2, R15, R5
+	FMOVQ F4, 0(R5)
+	ADD R2<<2, R16, R5
+	FMOVQ F2, 0(R5)
+	WORD $0x6e631c01 // bsl.16b v1, v0, v3
+	ADD R2<<2, R17, R5
+	FMOVQ F1, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R15, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R16, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R17, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R15, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R16, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R17, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
@@ -604,247 +1139,49 @@ TEXT ·runCompareNEON(SB), 0, $80-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+20(SB), R5
-	VLD1R (R5), [V21.S4]
-	ADD $72, R0, R5
-	VLD1R (R5), [V22.S4]
-	MOVD $constants<>+8(SB), R5
-	VLD1R (R5), [V23.S4]
-	ADD $76, R0, R5
-	VLD1R (R5), [V24.S4]
-	ADD $80, R0, R5
-	VLD1R (R5), [V25.S4]
-	MOVD 112(R0), R5
-	ADD $16, R5, R5
-	VLD1R (R5), [V26.S4]
-	MOVD 112(R0), R5
-	ADD $44, R5, R5
-	VLD1R (R5), [V27.S4]
-	MOVD 112(R0), R5
-	ADD $48, R5, R5
-	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+24(SB), R5
-	VLD1R (R5), [V29.S4]
-	MOVD 112(R0), R5
-	ADD $20, R5, R5
-	VLD1R (R5), [V30.S4]
+	ADD $112, R0, R5
+	VLD1R (R5), [V17.S4]
+	ADD $116, R0, R5
+	VLD1R (R5), [V18.S4]
 	MOVD $constants<>+28(SB), R5
-	FMOVQ (R5), F31
-
-row:
-	ADD $0, R3, R6
-	MOVD 128(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 120(R0), R5
-	ADD R5, R6, R7
-	ADD $0, R3, R6
-	MOVD 184(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 176(R0), R5
-	ADD R5, R6, R8
-	ADD $0, R3, R6
-	MOVD 240(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 232(R0), R5
-	ADD R5, R6, R9
-	ADD $0, R3, R6
-	MOVD 296(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 288(R0), R5
-	ADD R5, R6, R10
-	ADD $0, R3, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R11
-	ADD $0, R3, R6
-	MOVD 352(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 344(R0), R5
-	ADD R5, R6, R12
-	MOVD 0(R1), R2
-
-vector:
-	VDUP R2, V0.S4
-	WORD $0x4ebf8400 // add.4s v0, v0, v31
-	WORD $0x4e21d800 // scvtf.4s v0, v0
-	ADD R2<<2, R7, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4e21d401 // fadd.4s v1, v0, v1
-	VDUP R3, V2.S4
-	WORD $0x4e21d842 // scvtf.4s v2, v2
-	ADD R2<<2, R8, R5
-	FMOVQ 0(R5), F3
-	WORD $0x4e23d443 // fadd.4s v3, v2, v3
-	WORD $0x4e21a824 // fcvtns.4s v4, v1
-	WORD $0x4e21a865 // fcvtns.4s v5, v3
-	WORD $0x4eb56484 // smax.4s v4, v4, v21
-	WORD $0x4eb66c84 // smin.4s v4, v4, v22
-	WORD $0x4eb764a5 // smax.4s v5, v5, v23
-	WORD $0x4eb86ca5 // smin.4s v5, v5, v24
-	WORD $0x4eb99ca5 // mul.4s v5, v5, v25
-	WORD $0x4ea484a4 // add.4s v4, v5, v4
-	FMOVQ F4, 0(R4)
-	MOVD 56(R0), R6
-	MOVW 0(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F5
-	MOVD 56(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	WORD $0x4e8638a5 // zip1.4s v5, v5, v6
-	MOVD 56(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	MOVD 56(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F4
-	WORD $0x4e8438c4 // zip1.4s v4, v6, v4
-	WORD $0x4ec438a4 // zip1.2d v4, v5, v4
-	ADD R2<<2, R11, R5
-	FMOVQ 0(R5), F5
-	WORD $0x6e2474a4 // uabd.16b v4, v5, v4
-	WORD $0x6e202884 // uaddlp.8h v4, v4
-	WORD $0x6e602884 // uaddlp.4s v4, v4
-	WORD $0x4eba6c84 // smin.4s v4, v4, v26
-	WORD $0x4ea1d766 // fsub.4s v6, v27, v1
-	WORD $0x4ea3d787 // fsub.4s v7, v28, v3
-	WORD $0x4ea3f421 // fmin.4s v1, v1, v3
-	WORD $0x4ea6f421 // fmin.4s v1, v1, v6
-	WORD $0x4ea7f421 // fmin.4s v1, v1, v7
-	WORD $0x6ea1e7a1 // fcmgt.4s v1, v29, v1
-	WORD $0x6e641fc1 // bsl.16b v1, v30, v4
-	ADD R2<<2, R9, R5
-	FMOVQ 0(R5), F3
-	WORD $0x4e23d400 // fadd.4s v0, v0, v3
-	ADD R2<<2, R10, R5
-	FMOVQ 0(R5), F3
-	WORD $0x4e23d442 // fadd.4s v2, v2, v3
-	WORD $0x4e21a803 // fcvtns.4s v3, v0
-	WORD $0x4e21a844 // fcvtns.4s v4, v2
-	WORD $0x4eb56463 // smax.4s v3, v3, v21
-	WORD $0x4eb66c63 // smin.4s v3, v3, v22
-	WORD $0x4eb76484 // smax.4s v4, v4, v23
-	WORD $0x4eb86c84 // smin.4s v4, v4, v24
-	WORD $0x4eb99c84 // mul.4s v4, v4, v25
-	WORD $0x4ea38483 // add.4s v3, v4, v3
-	FMOVQ F3, 0(R4)
-	MOVD 56(R0), R6
-	MOVW 0(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F4
-	MOVD 56(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	WORD $0x4e863884 // zip1.4s v4, v4, v6
-	MOVD 56(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	MOVD 56(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F3
-	WORD $0x4e8338c3 // zip1.4s v3, v6, v3
-	WORD $0x4ec33883 // zip1.2d v3, v4, v3
-	WORD $0x6e2374a3 // uabd.16b v3, v5, v3
-	WORD $0x6e202863 // uaddlp.8h v3, v3
-	WORD $0x6e602863 // uaddlp.4s v3, v3
-	WORD $0x4eba6c63 // smin.4s v3, v3, v26
-	WORD $0x4ea0d764 // fsub.4s v4, v27, v0
-	WORD $0x4ea2d785 // fsub.4s v5, v28, v2
-	WORD $0x4ea2f400 // fmin.4s v0, v0, v2
-	WORD $0x4ea4f400 // fmin.4s v0, v0, v4
-	WORD $0x4ea5f400 // fmin.4s v0, v0, v5
-	WORD $0x6ea0e7a0 // fcmgt.4s v0, v29, v0
-	WORD $0x6e631fc0 // bsl.16b v0, v30, v3
-	WORD $0x4f305400 // shl.4s v0, v0, #16
-	WORD $0x4ea01c20 // orr.16b v0, v1, v0
-	ADD R2<<2, R12, R5
-	FMOVQ F0, 0(R5)
-	ADD $4, R2
-	MOVD 8(R1), R5
-	CMP R5, R2
-	BLT vector
-	MOVD 0(R1), R2
-	CMP $0, R2
-	BNE leftDone
-	ADD R2<<2, R12, R5
-	MOVW 0(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, -64(R5)
-	FMOVQ F0, -48(R5)
-	FMOVQ F0, -32(R5)
-	FMOVQ F0, -16(R5)
-
-leftDone:
-	MOVD 8(R1), R2
-	MOVD 32(R1), R5
-	CMP R5, R2
-	BNE rightDone
-	ADD R2<<2, R12, R5
-	MOVW -4(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, 0(R5)
-	FMOVQ F0, 16(R5)
-	FMOVQ F0, 32(R5)
-	FMOVQ F0, 48(R5)
-
-rightDone:
-	ADD $1, R3
-	MOVD 24(R1), R5
-	CMP R5, R3
-	BLT row
-	RET
-
-TEXT ·runCompareAroundNEON(SB), 0, $80-16
-	MOVD k+0(FP), R0
-	MOVD region+8(FP), R1
-	MOVD 16(R1), R3
-	ADD $16, RSP, R4
-	MOVD 112(R0), R5
-	ADD $16, R5, R5
+	VLD1R (R5), [V19.S4]
+	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V20.S4]
-	MOVD 112(R0), R5
-	ADD $20, R5, R5
+	MOVD 528(R0), R5
+	ADD $16, R5, R5
 	VLD1R (R5), [V21.S4]
-	MOVD $constants<>+16(SB), R5
+	MOVD $constants<>+32(SB), R5
 	VLD1R (R5), [V22.S4]
-	MOVD $constants<>+8(SB), R5
+	ADD $192, R0, R5
 	VLD1R (R5), [V23.S4]
-	ADD $76, R0, R5
+	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V24.S4]
-	ADD $80, R0, R5
+	ADD $196, R0, R5
 	VLD1R (R5), [V25.S4]
-	MOVD 112(R0), R5
-	ADD $48, R5, R5
+	ADD $200, R0, R5
 	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+24(SB), R5
+	MOVD 528(R0), R5
+	ADD $12, R5, R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+20(SB), R5
+	ADD $344, R0, R5
 	VLD1R (R5), [V28.S4]
-	ADD $72, R0, R5
+	ADD $348, R0, R5
 	VLD1R (R5), [V29.S4]
-	MOVD 112(R0), R5
-	ADD $44, R5, R5
+	ADD $464, R0, R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+28(SB), R5
-	FMOVQ (R5), F31
+	ADD $468, R0, R5
+	VLD1R (R5), [V31.S4]
 
 row:
 	ADD $0, R3, R6
-	MOVD 128(R0), R5
+	MOVD 240(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 120(R0), R5
+	MOVD 232(R0), R5
 	ADD R5, R6, R7
 	ADD $0, R3, R6
-	MOVD 184(R0), R5
+	MOVD 296(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 176(R0), R5
+	MOVD 288(R0), R5
 	ADD R5, R6, R8
 	ADD $0, R3, R6
 	MOVD 8(R0), R5
@@ -852,179 +1189,139 @@ row:
 	MOVD 0(R0), R5
 	ADD R5, R6, R9
 	ADD $0, R3, R6
-	MOVD 240(R0), R5
+	MOVD 64(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 232(R0), R5
+	MOVD 56(R0), R5
 	ADD R5, R6, R10
 	ADD $0, R3, R6
-	MOVD 296(R0), R5
+	MOVD 128(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 288(R0), R5
+	MOVD 120(R0), R5
 	ADD R5, R6, R11
 	ADD $0, R3, R6
-	MOVD 352(R0), R5
+	MOVD 360(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 344(R0), R5
+	MOVD 352(R0), R5
 	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 416(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 408(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 480(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 472(R0), R5
+	ADD R5, R6, R14
 	MOVD 0(R1), R2
 
 vector:
 	ADD R2<<2, R7, R5
 	FMOVQ 0(R5), F0
-	WORD $0x4eb6d401 // fsub.4s v1, v0, v22
-	VDUP R2, V2.S4
-	WORD $0x4ebf8442 // add.4s v2, v2, v31
-	WORD $0x4e21d842 // scvtf.4s v2, v2
-	WORD $0x4e21d441 // fadd.4s v1, v2, v1
-	VDUP R3, V3.S4
-	WORD $0x4e21d863 // scvtf.4s v3, v3
+	WORD $0x4e3cd400 // fadd.4s v0, v0, v28
 	ADD R2<<2, R8, R5
-	FMOVQ 0(R5), F4
-	WORD $0x4e24d465 // fadd.4s v5, v3, v4
-	WORD $0x4e21a826 // fcvtns.4s v6, v1
-	WORD $0x4e21a8a7 // fcvtns.4s v7, v5
-	WORD $0x4ebc64c6 // smax.4s v6, v6, v28
-	WORD $0x4ebd6cc6 // smin.4s v6, v6, v29
-	WORD $0x4eb764e7 // smax.4s v7, v7, v23
-	WORD $0x4eb86ce7 // smin.4s v7, v7, v24
-	WORD $0x4eb99ce7 // mul.4s v7, v7, v25
-	WORD $0x4ea684e6 // add.4s v6, v7, v6
-	FMOVQ F6, 0(R4)
-	MOVD 56(R0), R6
-	MOVW 0(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F7
-	MOVD 56(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F8
-	WORD $0x4e8838e9 // zip1.4s v9, v7, v8
-	MOVD 56(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F10
-	MOVD 56(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	WORD $0x4e86394b // zip1.4s v11, v10, v6
-	WORD $0x4ecb392c // zip1.2d v12, v9, v11
+	FMOVQ 0(R5), F1
+	WORD $0x4e3dd421 // fadd.4s v1, v1, v29
 	ADD R2<<2, R9, R5
-	FMOVQ 0(R5), F13
-	WORD $0x6e2c75ac // uabd.16b v12, v13, v12
-	WORD $0x6e20298c // uaddlp.8h v12, v12
-	WORD $0x6e60298c // uaddlp.4s v12, v12
-	WORD $0x4eb46d8c // smin.4s v12, v12, v20
-	WORD $0x4ea1d7ce // fsub.4s v14, v30, v1
-	WORD $0x4ea5d74f // fsub.4s v15, v26, v5
-	WORD $0x4ea5f421 // fmin.4s v1, v1, v5
-	WORD $0x4eaef421 // fmin.4s v1, v1, v14
-	WORD $0x4eaff421 // fmin.4s v1, v1, v15
-	WORD $0x6ea1e761 // fcmgt.4s v1, v27, v1
-	WORD $0x6ea11eac // bit.16b v12, v21, v1
-	WORD $0x4e8878e5 // zip2.4s v5, v7, v8
-	WORD $0x4e867946 // zip2.4s v6, v10, v6
-	WORD $0x4ec638a5 // zip1.2d v5, v5, v6
-	WORD $0x6e2575a5 // uabd.16b v5, v13, v5
-	WORD $0x6e2028a5 // uaddlp.8h v5, v5
-	WORD $0x6e6028a5 // uaddlp.4s v5, v5
-	WORD $0x4eb46ca5 // smin.4s v5, v5, v20
-	WORD $0x6ea11ea5 // bit.16b v5, v21, v1
-	WORD $0x4f3054a5 // shl.4s v5, v5, #16
-	WORD $0x4ea51d85 // orr.16b v5, v12, v5
-	ADD R2<<2, R10, R5
-	FMOVQ F5, 0(R5)
-	WORD $0x4eb6d485 // fsub.4s v5, v4, v22
+	FMOVQ 0(R5), F2
 	WORD $0x4e20d440 // fadd.4s v0, v2, v0
-	WORD $0x4e25d462 // fadd.4s v2, v3, v5
-	WORD $0x4e21a805 // fcvtns.4s v5, v0
-	WORD $0x4e21a846 // fcvtns.4s v6, v2
-	WORD $0x4ebc64a5 // smax.4s v5, v5, v28
-	WORD $0x4ebd6ca5 // smin.4s v5, v5, v29
-	WORD $0x4eb764c6 // smax.4s v6, v6, v23
-	WORD $0x4eb86cc6 // smin.4s v6, v6, v24
-	WORD $0x4eb99cc6 // mul.4s v6, v6, v25
-	WORD $0x4ea584c6 // add.4s v6, v6, v5
-	FMOVQ F6, 0(R4)
-	MOVD 56(R0), R6
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e21d461 // fadd.4s v1, v3, v1
+	WORD $0x4ea0d624 // fsub.4s v4, v17, v0
+	WORD $0x4ea1d645 // fsub.4s v5, v18, v1
+	WORD $0x4ea1f406 // fmin.4s v6, v0, v1
+	WORD $0x4ea4f4c4 // fmin.4s v4, v6, v4
+	WORD $0x4ea5f484 // fmin.4s v4, v4, v5
+	WORD $0x4e33d484 // fadd.4s v4, v4, v19
+	WORD $0x6ea4e684 // fcmgt.4s v4, v20, v4
+	WORD $0x4e21a800 // fcvtns.4s v0, v0
+	WORD $0x4e21a821 // fcvtns.4s v1, v1
+	WORD $0x4eb66400 // smax.4s v0, v0, v22
+	WORD $0x4eb76c00 // smin.4s v0, v0, v23
+	WORD $0x4eb86421 // smax.4s v1, v1, v24
+	WORD $0x4eb96c21 // smin.4s v1, v1, v25
+	WORD $0x4eba9c21 // mul.4s v1, v1, v26
+	WORD $0x4ea08420 // add.4s v0, v1, v0
+	FMOVQ F0, 0(R4)
+	MOVD 176(R0), R6
 	MOVW 0(R4), R5
 	ADD R5<<2, R6, R5
-	FMOVQ (R5), F7
-	MOVD 56(R0), R6
+	FMOVQ (R5), F1
+	MOVD 176(R0), R6
 	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F8
-	WORD $0x4e8838e7 // zip1.4s v7, v7, v8
-	MOVD 56(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F8
-	MOVD 56(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	WORD $0x4e863906 // zip1.4s v6, v8, v6
-	WORD $0x4ec638e6 // zip1.2d v6, v7, v6
-	WORD $0x6e2675a6 // uabd.16b v6, v13, v6
-	WORD $0x6e2028c6 // uaddlp.8h v6, v6
-	WORD $0x6e6028c6 // uaddlp.4s v6, v6
-	WORD $0x4eb46cc6 // smin.4s v6, v6, v20
-	WORD $0x4ea0d7c7 // fsub.4s v7, v30, v0
-	WORD $0x4ea2d748 // fsub.4s v8, v26, v2
-	WORD $0x4ea2f402 // fmin.4s v2, v0, v2
-	WORD $0x4ea7f442 // fmin.4s v2, v2, v7
-	WORD $0x4ea8f442 // fmin.4s v2, v2, v8
-	WORD $0x6ea2e762 // fcmgt.4s v2, v27, v2
-	WORD $0x6e661ea2 // bsl.16b v2, v21, v6
-	WORD $0x4e36d484 // fadd.4s v4, v4, v22
-	WORD $0x4e24d463 // fadd.4s v3, v3, v4
-	WORD $0x4e21a864 // fcvtns.4s v4, v3
-	WORD $0x4eb76484 // smax.4s v4, v4, v23
-	WORD $0x4eb86c84 // smin.4s v4, v4, v24
-	WORD $0x4eb99c84 // mul.4s v4, v4, v25
-	WORD $0x4ea58484 // add.4s v4, v4, v5
-	FMOVQ F4, 0(R4)
-	MOVD 56(R0), R6
-	MOVW 0(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F5
-	MOVD 56(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	WORD $0x4e8638a5 // zip1.4s v5, v5, v6
-	MOVD 56(R0), R6
+	WORD $0x4e853821 // zip1.4s v1, v1, v5
+	MOVD 176(R0), R6
 	MOVW 8(R4), R5
 	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	MOVD 56(R0), R6
+	FMOVQ (R5), F5
+	MOVD 176(R0), R6
 	MOVW 12(R4), R5
 	ADD R5<<2, R6, R5
-	FMOVQ (R5), F4
-	WORD $0x4e8438c4 // zip1.4s v4, v6, v4
-	WORD $0x4ec438a4 // zip1.2d v4, v5, v4
-	WORD $0x6e2475a4 // uabd.16b v4, v13, v4
-	WORD $0x6e202884 // uaddlp.8h v4, v4
-	WORD $0x6e602884 // uaddlp.4s v4, v4
-	WORD $0x4eb46c84 // smin.4s v4, v4, v20
-	WORD $0x4ea3d745 // fsub.4s v5, v26, v3
-	WORD $0x4ea3f400 // fmin.4s v0, v0, v3
-	WORD $0x4ea7f400 // fmin.4s v0, v0, v7
-	WORD $0x4ea5f400 // fmin.4s v0, v0, v5
-	WORD $0x6ea0e760 // fcmgt.4s v0, v27, v0
-	WORD $0x6e641ea0 // bsl.16b v0, v21, v4
-	WORD $0x4f305400 // shl.4s v0, v0, #16
-	WORD $0x4ea01c40 // orr.16b v0, v2, v0
+	FMOVQ (R5), F0
+	WORD $0x4e8038a0 // zip1.4s v0, v5, v0
+	WORD $0x4ec03820 // zip1.2d v0, v1, v0
 	ADD R2<<2, R11, R5
-	FMOVQ F0, 0(R5)
-	WORD $0x4ecb7920 // zip2.2d v0, v9, v11
-	WORD $0x6e2075a0 // uabd.16b v0, v13, v0
+	FMOVQ 0(R5), F1
+	WORD $0x6e207420 // uabd.16b v0, v1, v0
 	WORD $0x6e202800 // uaddlp.8h v0, v0
 	WORD $0x6e602800 // uaddlp.4s v0, v0
-	WORD $0x4eb46c00 // smin.4s v0, v0, v20
-	WORD $0x6e601ea1 // bsl.16b v1, v21, v0
+	WORD $0x4ebb6c00 // smin.4s v0, v0, v27
+	WORD $0x6e601ea4 // bsl.16b v4, v21, v0
 	ADD R2<<2, R12, R5
-	FMOVQ F1, 0(R5)
+	FMOVQ 0(R5), F0
+	WORD $0x4e3ed400 // fadd.4s v0, v0, v30
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4e3fd4a5 // fadd.4s v5, v5, v31
+	WORD $0x4e20d440 // fadd.4s v0, v2, v0
+	WORD $0x4e25d462 // fadd.4s v2, v3, v5
+	WORD $0x4ea0d623 // fsub.4s v3, v17, v0
+	WORD $0x4ea2d645 // fsub.4s v5, v18, v2
+	WORD $0x4ea2f406 // fmin.4s v6, v0, v2
+	WORD $0x4ea3f4c3 // fmin.4s v3, v6, v3
+	WORD $0x4ea5f463 // fmin.4s v3, v3, v5
+	WORD $0x4e33d463 // fadd.4s v3, v3, v19
+	WORD $0x6ea3e683 // fcmgt.4s v3, v20, v3
+	WORD $0x4e21a800 // fcvtns.4s v0, v0
+	WORD $0x4e21a842 // fcvtns.4s v2, v2
+	WORD $0x4eb66400 // smax.4s v0, v0, v22
+	WORD $0x4eb76c00 // smin.4s v0, v0, v23
+	WORD $0x4eb86442 // smax.4s v2, v2, v24
+	WORD $0x4eb96c42 // smin.4s v2, v2, v25
+	WORD $0x4eba9c42 // mul.4s v2, v2, v26
+	WORD $0x4ea08440 // add.4s v0, v2, v0
+	FMOVQ F0, 0(R4)
+	MOVD 176(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F2
+	MOVD 176(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F5
+	WORD $0x4e853842 // zip1.4s v2, v2, v5
+	MOVD 176(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F5
+	MOVD 176(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F0
+	WORD $0x4e8038a0 // zip1.4s v0, v5, v0
+	WORD $0x4ec03840 // zip1.2d v0, v2, v0
+	WORD $0x6e207420 // uabd.16b v0, v1, v0
+	WORD $0x6e202800 // uaddlp.8h v0, v0
+	WORD $0x6e602800 // uaddlp.4s v0, v0
+	WORD $0x4ebb6c00 // smin.4s v0, v0, v27
+	WORD $0x6e601ea3 // bsl.16b v3, v21, v0
+	WORD $0x4f305460 // shl.4s v0, v3, #16
+	WORD $0x4ea01c80 // orr.16b v0, v4, v0
+	ADD R2<<2, R14, R5
+	FMOVQ F0, 0(R5)
 	ADD $4, R2
 	MOVD 8(R1), R5
 	CMP R5, R2
@@ -1032,21 +1329,7 @@ vector:
 	MOVD 0(R1), R2
 	CMP $0, R2
 	BNE leftDone
-	ADD R2<<2, R10, R5
-	MOVW 0(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, -64(R5)
-	FMOVQ F0, -48(R5)
-	FMOVQ F0, -32(R5)
-	FMOVQ F0, -16(R5)
-	ADD R2<<2, R11, R5
-	MOVW 0(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, -64(R5)
-	FMOVQ F0, -48(R5)
-	FMOVQ F0, -32(R5)
-	FMOVQ F0, -16(R5)
-	ADD R2<<2, R12, R5
+	ADD R2<<2, R14, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
@@ -1059,21 +1342,7 @@ leftDone:
 	MOVD 32(R1), R5
 	CMP R5, R2
 	BNE rightDone
-	ADD R2<<2, R10, R5
-	MOVW -4(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, 0(R5)
-	FMOVQ F0, 16(R5)
-	FMOVQ F0, 32(R5)
-	FMOVQ F0, 48(R5)
-	ADD R2<<2, R11, R5
-	MOVW -4(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, 0(R5)
-	FMOVQ F0, 16(R5)
-	FMOVQ F0, 32(R5)
-	FMOVQ F0, 48(R5)
-	ADD R2<<2, R12, R5
+	ADD R2<<2, R14, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
@@ -1088,115 +1357,104 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runCompareOneNEON(SB), 0, $80-16
+TEXT ·runConstrainNEON(SB), 0, $64-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+28(SB), R5
-	FMOVQ (R5), F21
-	MOVD $constants<>+20(SB), R5
-	VLD1R (R5), [V22.S4]
-	ADD $72, R0, R5
-	VLD1R (R5), [V23.S4]
-	MOVD $constants<>+8(SB), R5
-	VLD1R (R5), [V24.S4]
-	ADD $76, R0, R5
-	VLD1R (R5), [V25.S4]
-	ADD $80, R0, R5
-	VLD1R (R5), [V26.S4]
-	MOVD 112(R0), R5
-	ADD $16, R5, R5
-	VLD1R (R5), [V27.S4]
-	MOVD 112(R0), R5
-	ADD $44, R5, R5
-	VLD1R (R5), [V28.S4]
-	MOVD 112(R0), R5
-	ADD $48, R5, R5
+	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+24(SB), R5
+	MOVD $constants<>+28(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD 112(R0), R5
-	ADD $20, R5, R5
+	MOVD $constants<>+36(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
 	ADD $0, R3, R6
-	MOVD 128(R0), R5
-	MOVD (R5)(R6<<3), R6
 	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
 	ADD R5, R6, R7
 	ADD $0, R3, R6
-	MOVD 184(R0), R5
+	MOVD 232(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 176(R0), R5
+	MOVD 224(R0), R5
 	ADD R5, R6, R8
+	ADD $1, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R9
+	ADD $-1, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R13
 	ADD $0, R3, R6
 	MOVD 8(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 0(R0), R5
-	ADD R5, R6, R9
+	ADD R5, R6, R14
 	ADD $0, R3, R6
-	MOVD 240(R0), R5
+	MOVD 64(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 232(R0), R5
-	ADD R5, R6, R10
+	MOVD 56(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R16
 	MOVD 0(R1), R2
 
 vector:
-	VDUP R2, V0.S4
-	WORD $0x4eb58400 // add.4s v0, v0, v21
-	WORD $0x4e21d800 // scvtf.4s v0, v0
-	ADD R2<<2, R7, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4e21d400 // fadd.4s v0, v0, v1
-	VDUP R3, V1.S4
-	WORD $0x4e21d821 // scvtf.4s v1, v1
 	ADD R2<<2, R8, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4e22d421 // fadd.4s v1, v1, v2
-	WORD $0x4e21a802 // fcvtns.4s v2, v0
-	WORD $0x4e21a823 // fcvtns.4s v3, v1
-	WORD $0x4eb66442 // smax.4s v2, v2, v22
-	WORD $0x4eb76c42 // smin.4s v2, v2, v23
-	WORD $0x4eb86463 // smax.4s v3, v3, v24
-	WORD $0x4eb96c63 // smin.4s v3, v3, v25
-	WORD $0x4eba9c63 // mul.4s v3, v3, v26
-	WORD $0x4ea28462 // add.4s v2, v3, v2
-	FMOVQ F2, 0(R4)
-	MOVD 56(R0), R6
-	MOVW 0(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F3
-	MOVD 56(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F4
-	WORD $0x4e843863 // zip1.4s v3, v3, v4
-	MOVD 56(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F4
-	MOVD 56(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F2
-	WORD $0x4e823882 // zip1.4s v2, v4, v2
-	WORD $0x4ec23862 // zip1.2d v2, v3, v2
+	FMOVQ 0(R5), F0
+	WORD $0x6ea0e7a0 // fcmgt.4s v0, v29, v0
+	WORD $0x6e7f1fa0 // bsl.16b v0, v29, v31
+	ADD R2<<2, R7, R5
+	FMOVQ 4(R5), F1
+	ADD R2<<2, R7, R5
+	FMOVQ -4(R5), F2
+	WORD $0x4ea2d421 // fsub.4s v1, v1, v2
+	WORD $0x6e21dfc1 // fmul.4s v1, v30, v1
+	WORD $0x6e21dc01 // fmul.4s v1, v0, v1
 	ADD R2<<2, R9, R5
-	FMOVQ 0(R5), F3
-	WORD $0x6e227462 // uabd.16b v2, v3, v2
-	WORD $0x6e202842 // uaddlp.8h v2, v2
-	WORD $0x6e602842 // uaddlp.4s v2, v2
-	WORD $0x4ebb6c42 // smin.4s v2, v2, v27
-	WORD $0x4ea0d783 // fsub.4s v3, v28, v0
-	WORD $0x4ea1d7a4 // fsub.4s v4, v29, v1
-	WORD $0x4ea1f400 // fmin.4s v0, v0, v1
-	WORD $0x4ea3f400 // fmin.4s v0, v0, v3
-	WORD $0x4ea4f400 // fmin.4s v0, v0, v4
-	WORD $0x6ea0e7c0 // fcmgt.4s v0, v30, v0
-	WORD $0x6e621fe0 // bsl.16b v0, v31, v2
+	FMOVQ 0(R5), F2
 	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
+	WORD $0x6e22dfc2 // fmul.4s v2, v30, v2
+	WORD $0x6e22dc02 // fmul.4s v2, v0, v2
+	ADD R2<<2, R11, R5
+	FMOVQ F1, 0(R5)
+	ADD R2<<2, R12, R5
+	FMOVQ F2, 0(R5)
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F3
+	WORD $0x6e23dc00 // fmul.4s v0, v0, v3
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4ea3cc20 // fmls.4s v0, v1, v3
+	ADD R2<<2, R15, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4ea1cc40 // fmls.4s v0, v2, v1
+	ADD R2<<2, R16, R5
 	FMOVQ F0, 0(R5)
 	ADD $4, R2
 	MOVD 8(R1), R5
@@ -1205,7 +1463,21 @@ vector:
 	MOVD 0(R1), R2
 	CMP $0, R2
 	BNE leftDone
-	ADD R2<<2, R10, R5
+	ADD R2<<2, R11, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R12, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R16, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
@@ -1218,7 +1490,80 @@ leftDone:
 	MOVD 32(R1), R5
 	CMP R5, R2
 	BNE rightDone
-	ADD R2<<2, R10, R5
+	ADD R2<<2, R11, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R12, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R16, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runCopyNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R8, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R8, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R8, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
@@ -1238,23 +1583,20 @@ TEXT ·runDescribeNEON(SB), 0, $64-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+44(SB), R5
-	VLD1R (R5), [V25.S4]
-	MOVD 112(R0), R5
-	ADD $4, R5, R5
+	MOVD $constants<>+40(SB), R5
 	VLD1R (R5), [V26.S4]
 	MOVD 112(R0), R5
-	ADD $8, R5, R5
+	ADD $4, R5, R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+48(SB), R5
-	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+52(SB), R5
-	VLD1R (R5), [V29.S4]
 	MOVD 112(R0), R5
-	ADD $0, R5, R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V28.S4]
+	MOVD $constants<>+44(SB), R5
+	VLD1R (R5), [V29.S4]
+	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V30.S4]
 	MOVD 112(R0), R5
-	ADD $12, R5, R5
+	ADD $0, R5, R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -1297,23 +1639,23 @@ vector:
 	FMOVQ -4(R5), F3
 	WORD $0x4ea3d444 // fsub.4s v4, v2, v3
 	WORD $0x4e21d405 // fadd.4s v5, v0, v1
-	WORD $0x4e25cf44 // fmla.4s v4, v26, v5
+	WORD $0x4e25cf64 // fmla.4s v4, v27, v5
 	ADD R2<<2, R7, R5
 	FMOVQ 0(R5), F5
 	ADD R2<<2, R8, R5
 	FMOVQ 0(R5), F6
 	WORD $0x4ea6d4a7 // fsub.4s v7, v5, v6
 	WORD $0x4ea1d400 // fsub.4s v0, v0, v1
-	WORD $0x4e20cf47 // fmla.4s v7, v26, v0
+	WORD $0x4e20cf67 // fmla.4s v7, v27, v0
 	WORD $0x4e23d440 // fadd.4s v0, v2, v3
 	WORD $0x4e25d400 // fadd.4s v0, v0, v5
 	WORD $0x4e26d400 // fadd.4s v0, v0, v6
 	WORD $0x6ea0f800 // fneg.4s v0, v0
 	ADD R2<<2, R9, R5
 	FMOVQ 0(R5), F1
-	WORD $0x4e21cf80 // fmla.4s v0, v28, v1
-	WORD $0x6e20df60 // fmul.4s v0, v27, v0
-	VMOV V30.B16, V2.B16
+	WORD $0x4e21cfa0 // fmla.4s v0, v29, v1
+	WORD $0x6e20df80 // fmul.4s v0, v28, v0
+	VMOV V31.B16, V2.B16
 	WORD $0x4e24cc82 // fmla.4s v2, v4, v4
 	WORD $0x4e27cce2 // fmla.4s v2, v7, v7
 	WORD $0x4e20cc02 // fmla.4s v2, v0, v0
@@ -1321,21 +1663,20 @@ vector:
 	WORD $0x6e23dc42 // fmul.4s v2, v2, v3
 	WORD $0x4ea3fc42 // frsqrts.4s v2, v2, v3
 	WORD $0x6e22dc62 // fmul.4s v2, v3, v2
-	WORD $0x6e22dfa2 // fmul.4s v2, v29, v2
-	VMOV V25.B16, V3.B16
+	WORD $0x6e22dfc2 // fmul.4s v2, v30, v2
+	VMOV V26.B16, V3.B16
 	WORD $0x4e22cc83 // fmla.4s v3, v4, v2
 	WORD $0x4e21a863 // fcvtns.4s v3, v3
-	VMOV V25.B16, V4.B16
+	VMOV V26.B16, V4.B16
 	WORD $0x4e22cce4 // fmla.4s v4, v7, v2
 	WORD $0x4e21a884 // fcvtns.4s v4, v4
 	WORD $0x4f285484 // shl.4s v4, v4, #8
 	WORD $0x4ea41c63 // orr.16b v3, v3, v4
-	VMOV V25.B16, V4.B16
+	VMOV V26.B16, V4.B16
 	WORD $0x4e22cc04 // fmla.4s v4, v0, v2
 	WORD $0x4e21a880 // fcvtns.4s v0, v4
 	WORD $0x4f305400 // shl.4s v0, v0, #16
 	WORD $0x4ea01c60 // orr.16b v0, v3, v0
-	WORD $0x6e3fdc21 // fmul.4s v1, v1, v31
 	WORD $0x4e21a821 // fcvtns.4s v1, v1
 	WORD $0x4f385421 // shl.4s v1, v1, #24
 	WORD $0x4ea11c00 // orr.16b v0, v0, v1
@@ -1381,13 +1722,15 @@ TEXT ·runDoubleNEON(SB), 0, $64-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+56(SB), R5
-	FMOVQ (R5), F28
+	MOVD $constants<>+52(SB), R5
+	FMOVQ (R5), F27
+	MOVD $constants<>+68(SB), R5
+	VLD1R (R5), [V28.S4]
 	MOVD $constants<>+72(SB), R5
-	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+76(SB), R5
-	FMOVQ (R5), F30
+	FMOVQ (R5), F29
 	ADD $112, R0, R5
+	VLD1R (R5), [V30.S4]
+	MOVD $constants<>+88(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -1419,34 +1762,35 @@ row:
 vector:
 	ADD R2<<1, R7, R5
 	FMOVQ -4(R5), F0
-	WORD $0x4e1c0000 // tbl.16b v0, v0, v28
+	WORD $0x4e1b0000 // tbl.16b v0, v0, v27
 	ADD R2<<1, R7, R5
 	FMOVQ 0(R5), F1
-	WORD $0x4e1c0022 // tbl.16b v2, v1, v28
+	WORD $0x4e1b0022 // tbl.16b v2, v1, v27
 	WORD $0x4e22d400 // fadd.4s v0, v0, v2
-	WORD $0x4e1e0021 // tbl.16b v1, v1, v30
-	WORD $0x4e21cfa0 // fmla.4s v0, v29, v1
+	WORD $0x4e1d0021 // tbl.16b v1, v1, v29
+	WORD $0x4e21cf80 // fmla.4s v0, v28, v1
 	ADD R2<<1, R8, R5
 	FMOVQ -4(R5), F1
-	WORD $0x4e1c0021 // tbl.16b v1, v1, v28
+	WORD $0x4e1b0021 // tbl.16b v1, v1, v27
 	ADD R2<<1, R8, R5
 	FMOVQ 0(R5), F2
-	WORD $0x4e1c0043 // tbl.16b v3, v2, v28
+	WORD $0x4e1b0043 // tbl.16b v3, v2, v27
 	WORD $0x4e23d421 // fadd.4s v1, v1, v3
-	WORD $0x4e1e0042 // tbl.16b v2, v2, v30
-	WORD $0x4e22cfa1 // fmla.4s v1, v29, v2
+	WORD $0x4e1d0042 // tbl.16b v2, v2, v29
+	WORD $0x4e22cf81 // fmla.4s v1, v28, v2
 	WORD $0x4e21d400 // fadd.4s v0, v0, v1
 	ADD R2<<1, R9, R5
 	FMOVQ -4(R5), F1
-	WORD $0x4e1c0021 // tbl.16b v1, v1, v28
+	WORD $0x4e1b0021 // tbl.16b v1, v1, v27
 	ADD R2<<1, R9, R5
 	FMOVQ 0(R5), F2
-	WORD $0x4e1c0043 // tbl.16b v3, v2, v28
+	WORD $0x4e1b0043 // tbl.16b v3, v2, v27
 	WORD $0x4e23d421 // fadd.4s v1, v1, v3
-	WORD $0x4e1e0042 // tbl.16b v2, v2, v30
-	WORD $0x4e22cfa1 // fmla.4s v1, v29, v2
-	WORD $0x4e21cfa0 // fmla.4s v0, v29, v1
-	WORD $0x6e3fdc00 // fmul.4s v0, v0, v31
+	WORD $0x4e1d0042 // tbl.16b v2, v2, v29
+	WORD $0x4e22cf81 // fmla.4s v1, v28, v2
+	WORD $0x4e21cf80 // fmla.4s v0, v28, v1
+	WORD $0x6e3fdfc1 // fmul.4s v1, v30, v31
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
 	ADD R2<<2, R10, R5
 	FMOVQ F0, 0(R5)
 	ADD $4, R2
@@ -1489,16 +1833,16 @@ TEXT ·runDoubtNEON(SB), 0, $64-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+8(SB), R5
+	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V28.S4]
 	MOVD 280(R0), R5
-	ADD $56, R5, R5
+	ADD $16, R5, R5
 	VLD1R (R5), [V29.S4]
 	MOVD 280(R0), R5
-	ADD $60, R5, R5
+	ADD $8, R5, R5
 	VLD1R (R5), [V30.S4]
 	MOVD 280(R0), R5
-	ADD $64, R5, R5
+	ADD $12, R5, R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -1547,26 +1891,26 @@ row:
 vector:
 	ADD R2<<2, R7, R5
 	FMOVQ -8(R5), F0
-	ADD R2<<2, R8, R5
-	FMOVQ -8(R5), F1
-	WORD $0x4e21d400 // fadd.4s v0, v0, v1
-	ADD R2<<2, R9, R5
-	FMOVQ -8(R5), F1
-	WORD $0x4e21d400 // fadd.4s v0, v0, v1
 	ADD R2<<2, R7, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4e21d400 // fadd.4s v0, v0, v1
-	ADD R2<<2, R8, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4e21d400 // fadd.4s v0, v0, v1
-	ADD R2<<2, R9, R5
 	FMOVQ 0(R5), F1
 	WORD $0x4e21d400 // fadd.4s v0, v0, v1
 	ADD R2<<2, R7, R5
 	FMOVQ 8(R5), F1
 	WORD $0x4e21d400 // fadd.4s v0, v0, v1
 	ADD R2<<2, R8, R5
+	FMOVQ -8(R5), F1
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	ADD R2<<2, R8, R5
 	FMOVQ 8(R5), F1
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	ADD R2<<2, R9, R5
+	FMOVQ -8(R5), F1
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F1
 	WORD $0x4e21d400 // fadd.4s v0, v0, v1
 	ADD R2<<2, R9, R5
 	FMOVQ 8(R5), F1
@@ -1582,14 +1926,15 @@ vector:
 	ADD R2<<2, R12, R5
 	FMOVQ 0(R5), F2
 	WORD $0x4ea2d421 // fsub.4s v1, v1, v2
-	WORD $0x6e20dfa0 // fmul.4s v0, v29, v0
 	ADD R2<<2, R13, R5
 	FMOVQ 0(R5), F2
-	WORD $0x4e22cfc0 // fmla.4s v0, v30, v2
+	WORD $0x6ea2e782 // fcmgt.4s v2, v28, v2
+	WORD $0x6e20dfc0 // fmul.4s v0, v30, v0
 	WORD $0x4ebcf421 // fmin.4s v1, v1, v28
 	WORD $0x4ea1cfe0 // fmls.4s v0, v31, v1
+	WORD $0x6e601fa2 // bsl.16b v2, v29, v0
 	ADD R2<<2, R14, R5
-	FMOVQ F0, 0(R5)
+	FMOVQ F2, 0(R5)
 	ADD $4, R2
 	MOVD 8(R1), R5
 	CMP R5, R2
@@ -1625,34 +1970,48 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runEdgesNEON(SB), 0, $64-16
+TEXT ·runDrawTrendNEON(SB), 0, $64-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD 168(R0), R5
-	ADD $48, R5, R5
+	MOVD $constants<>+0(SB), R5
+	FMOVQ (R5), F19
+	MOVD 112(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V20.S4]
+	MOVD 112(R0), R5
+	ADD $8, R5, R5
 	VLD1R (R5), [V21.S4]
-	MOVD $constants<>+4(SB), R5
+	MOVD 112(R0), R5
+	ADD $20, R5, R5
 	VLD1R (R5), [V22.S4]
-	MOVD $constants<>+92(SB), R5
+	MOVD 112(R0), R5
+	ADD $4, R5, R5
 	VLD1R (R5), [V23.S4]
-	MOVD $constants<>+96(SB), R5
+	MOVD 112(R0), R5
+	ADD $16, R5, R5
 	VLD1R (R5), [V24.S4]
-	MOVD $constants<>+100(SB), R5
+	MOVD 112(R0), R5
+	ADD $12, R5, R5
 	VLD1R (R5), [V25.S4]
-	MOVD $constants<>+104(SB), R5
+	MOVD 112(R0), R5
+	ADD $24, R5, R5
 	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+16(SB), R5
+	MOVD 112(R0), R5
+	ADD $32, R5, R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+108(SB), R5
+	MOVD 112(R0), R5
+	ADD $44, R5, R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+72(SB), R5
+	MOVD 112(R0), R5
+	ADD $28, R5, R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+112(SB), R5
+	MOVD 112(R0), R5
+	ADD $40, R5, R5
 	VLD1R (R5), [V30.S4]
-	MOVD 168(R0), R5
-	ADD $52, R5, R5
+	MOVD 112(R0), R5
+	ADD $36, R5, R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -1661,64 +2020,39 @@ row:
 	MOVD (R5)(R6<<3), R6
 	MOVD 0(R0), R5
 	ADD R5, R6, R7
-	ADD $1, R3, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R8
 	ADD $0, R3, R6
 	MOVD 64(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 56(R0), R5
-	ADD R5, R6, R9
-	ADD $0, R3, R6
-	MOVD 120(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 112(R0), R5
-	ADD R5, R6, R10
+	ADD R5, R6, R8
 	MOVD 0(R1), R2
 
 vector:
-	ADD R2<<2, R7, R5
-	FMOVQ 4(R5), F0
-	ADD R2<<2, R7, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4ea1d400 // fsub.4s v0, v0, v1
-	ADD R2<<2, R8, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4ea1d441 // fsub.4s v1, v2, v1
-	WORD $0x4e361c00 // and.16b v0, v0, v22
-	WORD $0x6e20dea0 // fmul.4s v0, v21, v0
-	WORD $0x4e37f400 // fmax.4s v0, v0, v23
-	VMOV V25.B16, V2.B16
-	WORD $0x4e38cc02 // fmla.4s v2, v0, v24
-	WORD $0x4ea1b840 // fcvtzs.4s v0, v2
-	WORD $0x4e3a1c02 // and.16b v2, v0, v26
-	WORD $0x4ebb1c42 // orr.16b v2, v2, v27
-	WORD $0x4e3c1c00 // and.16b v0, v0, v28
-	VMOV V29.B16, V3.B16
-	WORD $0x4e22cc43 // fmla.4s v3, v2, v2
-	WORD $0x6e23dc00 // fmul.4s v0, v0, v3
-	VMOV V31.B16, V2.B16
-	WORD $0x4e3ecc02 // fmla.4s v2, v0, v30
-	ADD R2<<2, R9, R5
-	FMOVQ F2, 0(R5)
-	WORD $0x4e361c20 // and.16b v0, v1, v22
-	WORD $0x6e20dea0 // fmul.4s v0, v21, v0
-	WORD $0x4e37f400 // fmax.4s v0, v0, v23
-	VMOV V25.B16, V1.B16
-	WORD $0x4e38cc01 // fmla.4s v1, v0, v24
-	WORD $0x4ea1b820 // fcvtzs.4s v0, v1
-	WORD $0x4e3a1c01 // and.16b v1, v0, v26
-	WORD $0x4ebb1c21 // orr.16b v1, v1, v27
-	WORD $0x4e3c1c00 // and.16b v0, v0, v28
+	VDUP R2, V0.S4
+	WORD $0x4eb38400 // add.4s v0, v0, v19
+	WORD $0x4e21d800 // scvtf.4s v0, v0
+	VDUP R3, V1.S4
+	WORD $0x4e21d821 // scvtf.4s v1, v1
+	VMOV V21.B16, V2.B16
+	WORD $0x4e36cc22 // fmla.4s v2, v1, v22
+	VMOV V20.B16, V3.B16
+	WORD $0x4e22cc23 // fmla.4s v3, v1, v2
+	VMOV V23.B16, V2.B16
+	WORD $0x4e38cc22 // fmla.4s v2, v1, v24
+	WORD $0x4e39cc02 // fmla.4s v2, v0, v25
+	WORD $0x4e22cc03 // fmla.4s v3, v0, v2
+	VMOV V27.B16, V2.B16
+	WORD $0x4e3ccc22 // fmla.4s v2, v1, v28
+	VMOV V26.B16, V4.B16
+	WORD $0x4e22cc24 // fmla.4s v4, v1, v2
 	VMOV V29.B16, V2.B16
-	WORD $0x4e21cc22 // fmla.4s v2, v1, v1
-	WORD $0x6e22dc00 // fmul.4s v0, v0, v2
-	VMOV V31.B16, V1.B16
-	WORD $0x4e3ecc01 // fmla.4s v1, v0, v30
-	ADD R2<<2, R10, R5
-	FMOVQ F1, 0(R5)
+	WORD $0x4e3ecc22 // fmla.4s v2, v1, v30
+	WORD $0x4e3fcc02 // fmla.4s v2, v0, v31
+	WORD $0x4e22cc04 // fmla.4s v4, v0, v2
+	ADD R2<<2, R7, R5
+	FMOVQ F3, 0(R5)
+	ADD R2<<2, R8, R5
+	FMOVQ F4, 0(R5)
 	ADD $4, R2
 	MOVD 8(R1), R5
 	CMP R5, R2
@@ -1726,14 +2060,14 @@ vector:
 	MOVD 0(R1), R2
 	CMP $0, R2
 	BNE leftDone
-	ADD R2<<2, R9, R5
+	ADD R2<<2, R7, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
 	FMOVQ F0, -48(R5)
 	FMOVQ F0, -32(R5)
 	FMOVQ F0, -16(R5)
-	ADD R2<<2, R10, R5
+	ADD R2<<2, R8, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
@@ -1746,14 +2080,14 @@ leftDone:
 	MOVD 32(R1), R5
 	CMP R5, R2
 	BNE rightDone
-	ADD R2<<2, R9, R5
+	ADD R2<<2, R7, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
 	FMOVQ F0, 16(R5)
 	FMOVQ F0, 32(R5)
 	FMOVQ F0, 48(R5)
-	ADD R2<<2, R10, R5
+	ADD R2<<2, R8, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
@@ -1827,9 +2161,9 @@ TEXT ·runHalveNEON(SB), 0, $64-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+116(SB), R5
+	MOVD $constants<>+20(SB), R5
 	VLD1R (R5), [V30.S4]
-	ADD $112, R0, R5
+	MOVD $constants<>+92(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -1839,19 +2173,19 @@ row:
 	MOVD (R5)(R6<<3), R6
 	MOVD 0(R0), R5
 	ADD R5, R6, R7
-	ADD $0, R3, R6
+	ADD $2, R3, R6
 	ADD R3, R6
 	MOVD 8(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 0(R0), R5
 	ADD R5, R6, R8
-	ADD $1, R3, R6
+	ADD $0, R3, R6
 	ADD R3, R6
 	MOVD 8(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 0(R0), R5
 	ADD R5, R6, R9
-	ADD $2, R3, R6
+	ADD $1, R3, R6
 	ADD R3, R6
 	MOVD 8(R0), R5
 	MOVD (R5)(R6<<3), R6
@@ -1895,40 +2229,40 @@ vector:
 	WORD $0x4e851881 // uzp1.4s v1, v4, v5
 	WORD $0x4e21d400 // fadd.4s v0, v0, v1
 	WORD $0x4e20cfc3 // fmla.4s v3, v30, v0
+	WORD $0x4e23d440 // fadd.4s v0, v2, v3
 	ADD R2<<3, R9, R5
-	FMOVQ -4(R5), F0
+	FMOVQ -4(R5), F1
 	ADD R2<<3, R9, R5
-	FMOVQ 12(R5), F1
-	WORD $0x4e811804 // uzp1.4s v4, v0, v1
+	FMOVQ 12(R5), F2
+	WORD $0x4e821823 // uzp1.4s v3, v1, v2
 	ADD R2<<3, R9, R5
+	FMOVQ 4(R5), F4
+	ADD R2<<3, R9, R5
+	FMOVQ 20(R5), F5
+	WORD $0x4e855886 // uzp2.4s v6, v4, v5
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e825821 // uzp2.4s v1, v1, v2
+	WORD $0x4e851882 // uzp1.4s v2, v4, v5
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x4e21cfc3 // fmla.4s v3, v30, v1
+	ADD R2<<3, R10, R5
+	FMOVQ -4(R5), F1
+	ADD R2<<3, R10, R5
+	FMOVQ 12(R5), F2
+	WORD $0x4e821824 // uzp1.4s v4, v1, v2
+	ADD R2<<3, R10, R5
 	FMOVQ 4(R5), F5
-	ADD R2<<3, R9, R5
+	ADD R2<<3, R10, R5
 	FMOVQ 20(R5), F6
 	WORD $0x4e8658a7 // uzp2.4s v7, v5, v6
 	WORD $0x4e27d484 // fadd.4s v4, v4, v7
-	WORD $0x4e815800 // uzp2.4s v0, v0, v1
-	WORD $0x4e8618a1 // uzp1.4s v1, v5, v6
-	WORD $0x4e21d400 // fadd.4s v0, v0, v1
-	WORD $0x4e20cfc4 // fmla.4s v4, v30, v0
-	ADD R2<<3, R10, R5
-	FMOVQ -4(R5), F0
-	ADD R2<<3, R10, R5
-	FMOVQ 12(R5), F1
-	WORD $0x4e811805 // uzp1.4s v5, v0, v1
-	ADD R2<<3, R10, R5
-	FMOVQ 4(R5), F6
-	ADD R2<<3, R10, R5
-	FMOVQ 20(R5), F7
-	WORD $0x4e8758c8 // uzp2.4s v8, v6, v7
-	WORD $0x4e28d4a5 // fadd.4s v5, v5, v8
-	WORD $0x4e815800 // uzp2.4s v0, v0, v1
-	WORD $0x4e8718c1 // uzp1.4s v1, v6, v7
-	WORD $0x4e21d400 // fadd.4s v0, v0, v1
-	WORD $0x4e20cfc5 // fmla.4s v5, v30, v0
-	WORD $0x4e25d440 // fadd.4s v0, v2, v5
+	WORD $0x4e825821 // uzp2.4s v1, v1, v2
+	WORD $0x4e8618a2 // uzp1.4s v2, v5, v6
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x4e21cfc4 // fmla.4s v4, v30, v1
 	WORD $0x4e24d461 // fadd.4s v1, v3, v4
 	WORD $0x4e21cfc0 // fmla.4s v0, v30, v1
-	WORD $0x6e3fdc00 // fmul.4s v0, v0, v31
+	WORD $0x6e20dfe0 // fmul.4s v0, v31, v0
 	ADD R2<<2, R11, R5
 	FMOVQ F0, 0(R5)
 	ADD $4, R2
@@ -1971,15 +2305,15 @@ TEXT ·runHalveBytesNEON(SB), 0, $64-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+120(SB), R5
+	MOVD $constants<>+96(SB), R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+40(SB), R5
+	MOVD $constants<>+12(SB), R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+124(SB), R5
+	MOVD $constants<>+100(SB), R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+128(SB), R5
+	MOVD $constants<>+104(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+132(SB), R5
+	MOVD $constants<>+92(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -2119,40 +2453,27 @@ TEXT ·runLambdaNEON(SB), 0, $64-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD 616(R0), R5
-	ADD $68, R5, R5
-	VLD1R (R5), [V17.S4]
-	MOVD $constants<>+136(SB), R5
-	VLD1R (R5), [V18.S4]
-	MOVD 616(R0), R5
-	ADD $12, R5, R5
-	VLD1R (R5), [V19.S4]
-	MOVD 616(R0), R5
-	ADD $8, R5, R5
-	VLD1R (R5), [V20.S4]
-	MOVD 616(R0), R5
-	ADD $0, R5, R5
-	VLD1R (R5), [V21.S4]
-	MOVD $constants<>+92(SB), R5
-	VLD1R (R5), [V22.S4]
-	MOVD $constants<>+96(SB), R5
+	MOVD $constants<>+28(SB), R5
 	VLD1R (R5), [V23.S4]
-	MOVD $constants<>+100(SB), R5
+	MOVD 504(R0), R5
+	ADD $12, R5, R5
 	VLD1R (R5), [V24.S4]
-	MOVD $constants<>+104(SB), R5
+	MOVD 504(R0), R5
+	ADD $8, R5, R5
 	VLD1R (R5), [V25.S4]
-	MOVD $constants<>+16(SB), R5
+	MOVD 504(R0), R5
+	ADD $0, R5, R5
 	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+108(SB), R5
+	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+72(SB), R5
+	MOVD $constants<>+108(SB), R5
 	VLD1R (R5), [V28.S4]
 	MOVD $constants<>+112(SB), R5
 	VLD1R (R5), [V29.S4]
-	MOVD 616(R0), R5
+	MOVD 504(R0), R5
 	ADD $4, R5, R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+8(SB), R5
+	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -2202,9 +2523,9 @@ row:
 	MOVD 448(R0), R5
 	ADD R5, R6, R15
 	ADD $0, R3, R6
-	MOVD 632(R0), R5
+	MOVD 520(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 624(R0), R5
+	MOVD 512(R0), R5
 	ADD R5, R6, R16
 	MOVD 0(R1), R2
 
@@ -2230,31 +2551,27 @@ vector:
 	FMOVQ 0(R5), F0
 	WORD $0x4e22cc40 // fmla.4s v0, v2, v2
 	WORD $0x4e23cc60 // fmla.4s v0, v3, v3
-	WORD $0x4e33f401 // fmax.4s v1, v0, v19
+	WORD $0x4e38f401 // fmax.4s v1, v0, v24
 	WORD $0x4e21d400 // fadd.4s v0, v0, v1
 	WORD $0x6ea1d822 // frsqrte.4s v2, v1
 	WORD $0x6e22dc21 // fmul.4s v1, v1, v2
 	WORD $0x4ea2fc21 // frsqrts.4s v1, v1, v2
 	WORD $0x6e21dc41 // fmul.4s v1, v2, v1
-	WORD $0x6ea0fa82 // fneg.4s v2, v20
+	WORD $0x6ea0fb22 // fneg.4s v2, v25
 	WORD $0x4e21cc02 // fmla.4s v2, v0, v1
-	WORD $0x6e22de40 // fmul.4s v0, v18, v2
 	ADD R2<<2, R15, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4e20ce21 // fmla.4s v1, v17, v0
-	WORD $0x6e35dc20 // fmul.4s v0, v1, v21
-	WORD $0x4e36f400 // fmax.4s v0, v0, v22
-	VMOV V24.B16, V1.B16
-	WORD $0x4e37cc01 // fmla.4s v1, v0, v23
-	WORD $0x4ea1b820 // fcvtzs.4s v0, v1
-	WORD $0x4e391c01 // and.16b v1, v0, v25
-	WORD $0x4eba1c21 // orr.16b v1, v1, v26
-	WORD $0x4e3b1c00 // and.16b v0, v0, v27
-	VMOV V28.B16, V2.B16
-	WORD $0x4e21cc22 // fmla.4s v2, v1, v1
-	WORD $0x6e22dc00 // fmul.4s v0, v0, v2
-	WORD $0x6ea0fbc1 // fneg.4s v1, v30
+	FMOVQ 0(R5), F0
+	WORD $0x4e22cee0 // fmla.4s v0, v23, v2
+	WORD $0x6e3adc00 // fmul.4s v0, v0, v26
+	VMOV V28.B16, V1.B16
 	WORD $0x4e3dcc01 // fmla.4s v1, v0, v29
+	VMOV V27.B16, V2.B16
+	WORD $0x4e21cc02 // fmla.4s v2, v0, v1
+	WORD $0x4ea1d840 // frecpe.4s v0, v2
+	WORD $0x4e20fc41 // frecps.4s v1, v2, v0
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	WORD $0x6ea0fbc1 // fneg.4s v1, v30
+	WORD $0x4e20cc01 // fmla.4s v1, v0, v0
 	WORD $0x4e3ff420 // fmax.4s v0, v1, v31
 	ADD R2<<2, R16, R5
 	FMOVQ F0, 0(R5)
@@ -2293,49 +2610,279 @@ rightDone:
 	BLT row
 	RET
 
+TEXT ·runLastSweepNEON(SB), 0, $80-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD 728(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V28.S4]
+	MOVD 728(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V29.S4]
+	MOVD 728(R0), R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD 728(R0), R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 456(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 448(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R10
+	ADD $1, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R11
+	ADD $-1, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R12
+	ADD $-1, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R13
+	ADD $1, R3, R6
+	MOVD 456(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 448(R0), R5
+	ADD R5, R6, R14
+	ADD $-1, R3, R6
+	MOVD 456(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 448(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R16
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R17
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R19
+	ADD $0, R3, R6
+	MOVD 512(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 504(R0), R5
+	ADD R5, R6, R20
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R21
+	ADD $0, R3, R6
+	MOVD 568(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 560(R0), R5
+	ADD R5, R6, R22
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R23
+	ADD $0, R3, R6
+	MOVD 744(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 736(R0), R5
+	ADD R5, R6, R24
+	ADD $0, R3, R6
+	MOVD 800(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 792(R0), R5
+	ADD R5, R6, R25
+	ADD $0, R3, R6
+	MOVD 624(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 616(R0), R5
+	ADD R5, R6, R26
+	ADD $0, R3, R6
+	MOVD 680(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 672(R0), R5
+	ADD R6, R5
+	MOVD R5, 0(R4)
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R7, R5
+	FMOVQ 4(R5), F1
+	WORD $0x6e21dc01 // fmul.4s v1, v0, v1
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F2
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e23cc41 // fmla.4s v1, v2, v3
+	ADD R2<<2, R9, R5
+	FMOVQ -4(R5), F3
+	ADD R2<<2, R7, R5
+	FMOVQ -4(R5), F4
+	WORD $0x4e24cc61 // fmla.4s v1, v3, v4
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F4
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4e25cc81 // fmla.4s v1, v4, v5
+	ADD R2<<2, R8, R5
+	FMOVQ 4(R5), F5
+	WORD $0x6e25dc00 // fmul.4s v0, v0, v5
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4e25cc40 // fmla.4s v0, v2, v5
+	ADD R2<<2, R8, R5
+	FMOVQ -4(R5), F2
+	WORD $0x4e22cc60 // fmla.4s v0, v3, v2
+	ADD R2<<2, R15, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22cc80 // fmla.4s v0, v4, v2
+	ADD R2<<2, R16, R5
+	FMOVQ 0(R5), F2
+	WORD $0x6e21dc42 // fmul.4s v2, v2, v1
+	ADD R2<<2, R17, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4ea0cc62 // fmls.4s v2, v3, v0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F4
+	WORD $0x6e24df84 // fmul.4s v4, v28, v4
+	ADD R2<<2, R20, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4e25cfa4 // fmla.4s v4, v29, v5
+	ADD R2<<2, R21, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4e25cfc4 // fmla.4s v4, v30, v5
+	WORD $0x4e22cfe4 // fmla.4s v4, v31, v2
+	ADD R2<<2, R19, R5
+	FMOVQ 0(R5), F2
+	WORD $0x6e20dc40 // fmul.4s v0, v2, v0
+	WORD $0x4ea1cc60 // fmls.4s v0, v3, v1
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F1
+	WORD $0x6e21df81 // fmul.4s v1, v28, v1
+	ADD R2<<2, R22, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22cfa1 // fmla.4s v1, v29, v2
+	ADD R2<<2, R23, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22cfc1 // fmla.4s v1, v30, v2
+	WORD $0x4e20cfe1 // fmla.4s v1, v31, v0
+	ADD R2<<2, R24, R5
+	FMOVQ 0(R5), F0
+	WORD $0x4e24d400 // fadd.4s v0, v0, v4
+	ADD R2<<2, R25, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e21d441 // fadd.4s v1, v2, v1
+	ADD R2<<2, R26, R5
+	FMOVQ F0, 0(R5)
+	MOVD 0(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ F1, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R26, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	MOVD 0(R4), R5
+	ADD R2<<2, R5, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R26, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	MOVD 0(R4), R5
+	ADD R2<<2, R5, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
 TEXT ·runLineariseNEON(SB), 0, $64-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD 616(R0), R5
-	ADD $40, R5, R5
-	VLD1R (R5), [V16.S4]
-	MOVD $constants<>+136(SB), R5
-	VLD1R (R5), [V17.S4]
-	MOVD $constants<>+8(SB), R5
-	VLD1R (R5), [V18.S4]
-	MOVD 616(R0), R5
-	ADD $32, R5, R5
-	VLD1R (R5), [V19.S4]
-	MOVD $constants<>+16(SB), R5
-	VLD1R (R5), [V20.S4]
-	MOVD $constants<>+48(SB), R5
-	VLD1R (R5), [V21.S4]
-	MOVD $constants<>+72(SB), R5
-	VLD1R (R5), [V22.S4]
-	MOVD 616(R0), R5
-	ADD $44, R5, R5
-	VLD1R (R5), [V23.S4]
 	MOVD $constants<>+28(SB), R5
-	FMOVQ (R5), F24
-	MOVD 616(R0), R5
-	ADD $36, R5, R5
+	VLD1R (R5), [V22.S4]
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V23.S4]
+	MOVD 672(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V24.S4]
+	MOVD $constants<>+116(SB), R5
 	VLD1R (R5), [V25.S4]
-	MOVD 616(R0), R5
-	ADD $76, R5, R5
+	MOVD $constants<>+120(SB), R5
 	VLD1R (R5), [V26.S4]
-	MOVD 616(R0), R5
-	ADD $80, R5, R5
+	MOVD $constants<>+124(SB), R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+24(SB), R5
+	MOVD $constants<>+128(SB), R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+140(SB), R5
+	MOVD 672(R0), R5
+	ADD $4, R5, R5
 	VLD1R (R5), [V29.S4]
-	MOVD 616(R0), R5
-	ADD $72, R5, R5
+	MOVD $constants<>+132(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+144(SB), R5
+	MOVD $constants<>+136(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -2380,217 +2927,207 @@ row:
 	MOVD 168(R0), R5
 	ADD R5, R6, R14
 	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 624(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 616(R0), R5
+	ADD R5, R6, R16
+	ADD $0, R3, R6
 	MOVD 8(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 0(R0), R5
-	ADD R5, R6, R15
+	ADD R5, R6, R17
 	ADD $0, R3, R6
 	MOVD 64(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 56(R0), R5
-	ADD R5, R6, R16
-	ADD $0, R3, R6
-	MOVD 232(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 224(R0), R5
-	ADD R5, R6, R17
+	ADD R5, R6, R19
 	ADD $0, R3, R6
 	MOVD 288(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 280(R0), R5
-	ADD R5, R6, R19
+	ADD R5, R6, R20
 	ADD $0, R3, R6
 	MOVD 344(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 336(R0), R5
-	ADD R5, R6, R20
+	ADD R5, R6, R21
 	ADD $0, R3, R6
 	MOVD 400(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 392(R0), R5
-	ADD R5, R6, R21
+	ADD R5, R6, R22
 	ADD $0, R3, R6
 	MOVD 456(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 448(R0), R5
-	ADD R5, R6, R22
+	ADD R5, R6, R23
 	ADD $0, R3, R6
 	MOVD 512(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 504(R0), R5
-	ADD R5, R6, R23
+	ADD R5, R6, R24
 	ADD $0, R3, R6
 	MOVD 568(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 560(R0), R5
-	ADD R5, R6, R24
+	ADD R5, R6, R25
 	MOVD 0(R1), R2
 
 vector:
-	VMOV V20.B16, V0.B16
-	WORD $0x4eb0cea0 // fmls.4s v0, v21, v16
 	ADD R2<<2, R7, R5
-	FMOVQ 4(R5), F1
+	FMOVQ 4(R5), F0
 	ADD R2<<2, R7, R5
-	FMOVQ -4(R5), F2
-	WORD $0x4e22d423 // fadd.4s v3, v1, v2
+	FMOVQ -4(R5), F1
+	WORD $0x4e21d402 // fadd.4s v2, v0, v1
+	WORD $0x6e22df22 // fmul.4s v2, v25, v2
 	ADD R2<<2, R7, R5
-	FMOVQ 0(R5), F4
-	WORD $0x6e24dec4 // fmul.4s v4, v22, v4
-	WORD $0x4ea4d463 // fsub.4s v3, v3, v4
-	WORD $0x6e23dc03 // fmul.4s v3, v0, v3
+	FMOVQ 8(R5), F3
 	ADD R2<<2, R7, R5
-	FMOVQ 8(R5), F5
+	FMOVQ -8(R5), F4
+	WORD $0x4e24d463 // fadd.4s v3, v3, v4
+	WORD $0x4e23cf42 // fmla.4s v2, v26, v3
 	ADD R2<<2, R7, R5
-	FMOVQ -8(R5), F6
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	WORD $0x4ea4d4a5 // fsub.4s v5, v5, v4
-	WORD $0x4e25ce03 // fmla.4s v3, v16, v5
+	FMOVQ 0(R5), F3
+	WORD $0x6e23df63 // fmul.4s v3, v27, v3
+	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
 	ADD R2<<2, R8, R5
-	FMOVQ 0(R5), F5
+	FMOVQ 0(R5), F4
 	ADD R2<<2, R9, R5
-	FMOVQ 0(R5), F6
-	WORD $0x4e26d4a7 // fadd.4s v7, v5, v6
-	WORD $0x4ea4d4e7 // fsub.4s v7, v7, v4
-	WORD $0x6e27dc00 // fmul.4s v0, v0, v7
+	FMOVQ 0(R5), F5
+	WORD $0x4e25d486 // fadd.4s v6, v4, v5
+	WORD $0x6e26df26 // fmul.4s v6, v25, v6
 	ADD R2<<2, R11, R5
 	FMOVQ 0(R5), F7
 	ADD R2<<2, R12, R5
 	FMOVQ 0(R5), F8
 	WORD $0x4e28d4e7 // fadd.4s v7, v7, v8
-	WORD $0x4ea4d4e4 // fsub.4s v4, v7, v4
-	WORD $0x4e24ce00 // fmla.4s v0, v16, v4
+	WORD $0x4e27cf46 // fmla.4s v6, v26, v7
+	WORD $0x4ea3d4c3 // fsub.4s v3, v6, v3
 	ADD R2<<2, R8, R5
-	FMOVQ 4(R5), F4
+	FMOVQ 4(R5), F6
 	ADD R2<<2, R9, R5
 	FMOVQ -4(R5), F7
-	WORD $0x4e27d484 // fadd.4s v4, v4, v7
+	WORD $0x4e27d4c6 // fadd.4s v6, v6, v7
 	ADD R2<<2, R9, R5
 	FMOVQ 4(R5), F7
-	WORD $0x4ea7d484 // fsub.4s v4, v4, v7
+	WORD $0x4ea7d4c6 // fsub.4s v6, v6, v7
 	ADD R2<<2, R8, R5
 	FMOVQ -4(R5), F7
-	WORD $0x4ea7d484 // fsub.4s v4, v4, v7
-	WORD $0x6e24dee4 // fmul.4s v4, v23, v4
-	WORD $0x6e33de27 // fmul.4s v7, v17, v19
-	WORD $0x4ea2d421 // fsub.4s v1, v1, v2
-	WORD $0x6e21dce1 // fmul.4s v1, v7, v1
-	WORD $0x4ea6d4a2 // fsub.4s v2, v5, v6
-	WORD $0x6e22dce2 // fmul.4s v2, v7, v2
+	WORD $0x4ea7d4c6 // fsub.4s v6, v6, v7
+	WORD $0x6e26df86 // fmul.4s v6, v28, v6
+	WORD $0x4ea1d400 // fsub.4s v0, v0, v1
+	WORD $0x6e20dec0 // fmul.4s v0, v22, v0
+	WORD $0x6e20df00 // fmul.4s v0, v24, v0
+	WORD $0x4ea5d481 // fsub.4s v1, v4, v5
+	WORD $0x6e21dec1 // fmul.4s v1, v22, v1
+	WORD $0x6e21df01 // fmul.4s v1, v24, v1
 	ADD R2<<2, R10, R5
-	FMOVQ 4(R5), F5
+	FMOVQ 4(R5), F4
 	ADD R2<<2, R10, R5
-	FMOVQ -4(R5), F6
-	WORD $0x4ea6d4a5 // fsub.4s v5, v5, v6
-	WORD $0x6e25de25 // fmul.4s v5, v17, v5
+	FMOVQ -4(R5), F5
+	WORD $0x4ea5d484 // fsub.4s v4, v4, v5
+	WORD $0x6e24dec4 // fmul.4s v4, v22, v4
 	ADD R2<<2, R13, R5
-	FMOVQ 0(R5), F6
+	FMOVQ 0(R5), F5
 	ADD R2<<2, R14, R5
 	FMOVQ 0(R5), F7
-	WORD $0x4ea7d4c6 // fsub.4s v6, v6, v7
-	WORD $0x6e26de26 // fmul.4s v6, v17, v6
+	WORD $0x4ea7d4a5 // fsub.4s v5, v5, v7
+	WORD $0x6e25dec5 // fmul.4s v5, v22, v5
 	ADD R2<<2, R10, R5
 	FMOVQ 0(R5), F7
-	WORD $0x6e27de67 // fmul.4s v7, v19, v7
-	WORD $0x6e24dc88 // fmul.4s v8, v4, v4
+	WORD $0x6e27df07 // fmul.4s v7, v24, v7
+	WORD $0x6e26dcc8 // fmul.4s v8, v6, v6
 	VMOV V8.B16, V9.B16
-	WORD $0x4e23cc69 // fmla.4s v9, v3, v3
-	WORD $0x4e21cc29 // fmla.4s v9, v1, v1
-	WORD $0x6e24dc6a // fmul.4s v10, v3, v4
-	WORD $0x4e20cc8a // fmla.4s v10, v4, v0
-	WORD $0x4e22cc2a // fmla.4s v10, v1, v2
-	WORD $0x4e20cc08 // fmla.4s v8, v0, v0
-	WORD $0x4e22cc48 // fmla.4s v8, v2, v2
-	WORD $0x6e25dc63 // fmul.4s v3, v3, v5
-	WORD $0x4e26cc83 // fmla.4s v3, v4, v6
-	WORD $0x4e27cc23 // fmla.4s v3, v1, v7
-	WORD $0x6e25dc81 // fmul.4s v1, v4, v5
-	WORD $0x4e26cc01 // fmla.4s v1, v0, v6
-	WORD $0x4e27cc41 // fmla.4s v1, v2, v7
-	WORD $0x6e25dca0 // fmul.4s v0, v5, v5
-	WORD $0x4e26ccc0 // fmla.4s v0, v6, v6
-	WORD $0x4e27cce0 // fmla.4s v0, v7, v7
-	VDUP R2, V2.S4
-	WORD $0x4eb88442 // add.4s v2, v2, v24
-	WORD $0x4e21d842 // scvtf.4s v2, v2
+	WORD $0x4e22cc49 // fmla.4s v9, v2, v2
+	WORD $0x4e20cc09 // fmla.4s v9, v0, v0
+	WORD $0x6e26dc4a // fmul.4s v10, v2, v6
+	WORD $0x4e23ccca // fmla.4s v10, v6, v3
+	WORD $0x4e21cc0a // fmla.4s v10, v0, v1
+	WORD $0x4e23cc68 // fmla.4s v8, v3, v3
+	WORD $0x4e21cc28 // fmla.4s v8, v1, v1
+	WORD $0x6e24dc42 // fmul.4s v2, v2, v4
+	WORD $0x4e25ccc2 // fmla.4s v2, v6, v5
+	WORD $0x4e27cc02 // fmla.4s v2, v0, v7
+	WORD $0x6e24dcc0 // fmul.4s v0, v6, v4
+	WORD $0x4e25cc60 // fmla.4s v0, v3, v5
+	WORD $0x4e27cc20 // fmla.4s v0, v1, v7
+	WORD $0x6e24dc81 // fmul.4s v1, v4, v4
+	WORD $0x4e25cca1 // fmla.4s v1, v5, v5
+	WORD $0x4e27cce1 // fmla.4s v1, v7, v7
+	WORD $0x4e28d523 // fadd.4s v3, v9, v8
+	WORD $0x4e3dd463 // fadd.4s v3, v3, v29
 	ADD R2<<2, R15, R5
 	FMOVQ 0(R5), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	VDUP R3, V5.S4
-	WORD $0x4e21d8a5 // scvtf.4s v5, v5
+	WORD $0x6ea4e6e4 // fcmgt.4s v4, v23, v4
+	WORD $0x6ea1d865 // frsqrte.4s v5, v3
+	WORD $0x6e25dc66 // fmul.4s v6, v3, v5
+	WORD $0x4ea5fcc6 // frsqrts.4s v6, v6, v5
+	WORD $0x6e26dca5 // fmul.4s v5, v5, v6
+	WORD $0x6e651ee4 // bsl.16b v4, v23, v5
+	WORD $0x4e3ed425 // fadd.4s v5, v1, v30
+	WORD $0x6ea1d8a6 // frsqrte.4s v6, v5
+	WORD $0x6e26dca5 // fmul.4s v5, v5, v6
+	WORD $0x4ea6fca5 // frsqrts.4s v5, v5, v6
+	WORD $0x6e25dcc5 // fmul.4s v5, v6, v5
+	WORD $0x6e25dc25 // fmul.4s v5, v1, v5
+	WORD $0x6e24dca5 // fmul.4s v5, v5, v4
 	ADD R2<<2, R16, R5
-	FMOVQ 0(R5), F6
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	WORD $0x4e28d527 // fadd.4s v7, v9, v8
-	WORD $0x4e39d4e7 // fadd.4s v7, v7, v25
-	WORD $0x4ea2d74b // fsub.4s v11, v26, v2
-	WORD $0x4ea5d76c // fsub.4s v12, v27, v5
-	WORD $0x4ea5f442 // fmin.4s v2, v2, v5
-	WORD $0x4eabf442 // fmin.4s v2, v2, v11
-	WORD $0x4eacf442 // fmin.4s v2, v2, v12
-	WORD $0x6ea2e782 // fcmgt.4s v2, v28, v2
-	WORD $0x6ea1d8e5 // frsqrte.4s v5, v7
-	WORD $0x6e25dceb // fmul.4s v11, v7, v5
-	WORD $0x4ea5fd6b // frsqrts.4s v11, v11, v5
-	WORD $0x6e2bdca5 // fmul.4s v5, v5, v11
-	WORD $0x6ea21e45 // bit.16b v5, v18, v2
-	WORD $0x6e27dfa7 // fmul.4s v7, v29, v7
-	WORD $0x4e27d529 // fadd.4s v9, v9, v7
-	WORD $0x6ea1d92b // frsqrte.4s v11, v9
-	WORD $0x6e2bdd2c // fmul.4s v12, v9, v11
-	WORD $0x4eabfd8c // frsqrts.4s v12, v12, v11
-	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
-	WORD $0x6e2bdd29 // fmul.4s v9, v9, v11
-	WORD $0x6e2bdd4a // fmul.4s v10, v10, v11
-	WORD $0x6e2bdc63 // fmul.4s v3, v3, v11
-	WORD $0x4eaacd48 // fmls.4s v8, v10, v10
-	WORD $0x4e32f508 // fmax.4s v8, v8, v18
-	WORD $0x4e27d507 // fadd.4s v7, v8, v7
-	WORD $0x6ea1d8e8 // frsqrte.4s v8, v7
-	WORD $0x6e28dceb // fmul.4s v11, v7, v8
-	WORD $0x4ea8fd6b // frsqrts.4s v11, v11, v8
-	WORD $0x6e2bdd08 // fmul.4s v8, v8, v11
-	WORD $0x6e28dce7 // fmul.4s v7, v7, v8
-	WORD $0x4ea3cd41 // fmls.4s v1, v10, v3
-	WORD $0x6e28dc21 // fmul.4s v1, v1, v8
-	WORD $0x6e25dd28 // fmul.4s v8, v9, v5
-	ADD R2<<2, R17, R5
-	FMOVQ F8, 0(R5)
-	WORD $0x6e25dd48 // fmul.4s v8, v10, v5
-	ADD R2<<2, R19, R5
-	FMOVQ F8, 0(R5)
-	VMOV V3.B16, V8.B16
-	WORD $0x4ea4cd28 // fmls.4s v8, v9, v4
-	WORD $0x4ea6cd48 // fmls.4s v8, v10, v6
-	WORD $0x6e25dd04 // fmul.4s v4, v8, v5
+	FMOVQ F5, 0(R5)
+	WORD $0x6e23dfe3 // fmul.4s v3, v31, v3
+	WORD $0x4e23d525 // fadd.4s v5, v9, v3
+	WORD $0x6ea1d8a6 // frsqrte.4s v6, v5
+	WORD $0x6e26dca7 // fmul.4s v7, v5, v6
+	WORD $0x4ea6fce7 // frsqrts.4s v7, v7, v6
+	WORD $0x6e27dcc6 // fmul.4s v6, v6, v7
+	WORD $0x6e26dca5 // fmul.4s v5, v5, v6
+	WORD $0x6e26dd47 // fmul.4s v7, v10, v6
+	WORD $0x6e26dc42 // fmul.4s v2, v2, v6
+	WORD $0x4ea7cce8 // fmls.4s v8, v7, v7
+	WORD $0x4e37f506 // fmax.4s v6, v8, v23
+	WORD $0x4e23d4c3 // fadd.4s v3, v6, v3
+	WORD $0x6ea1d866 // frsqrte.4s v6, v3
+	WORD $0x6e26dc68 // fmul.4s v8, v3, v6
+	WORD $0x4ea6fd08 // frsqrts.4s v8, v8, v6
+	WORD $0x6e28dcc6 // fmul.4s v6, v6, v8
+	WORD $0x6e26dc63 // fmul.4s v3, v3, v6
+	WORD $0x4ea2cce0 // fmls.4s v0, v7, v2
+	WORD $0x6e26dc00 // fmul.4s v0, v0, v6
+	WORD $0x6e24dca6 // fmul.4s v6, v5, v4
 	ADD R2<<2, R20, R5
-	FMOVQ F4, 0(R5)
-	WORD $0x6e25dce4 // fmul.4s v4, v7, v5
+	FMOVQ F6, 0(R5)
+	WORD $0x6e24dce6 // fmul.4s v6, v7, v4
 	ADD R2<<2, R21, R5
-	FMOVQ F4, 0(R5)
-	VMOV V1.B16, V4.B16
-	WORD $0x4ea6cce4 // fmls.4s v4, v7, v6
-	WORD $0x6e25dc84 // fmul.4s v4, v4, v5
+	FMOVQ F6, 0(R5)
+	ADD R2<<2, R17, R5
+	FMOVQ 0(R5), F6
+	VMOV V2.B16, V8.B16
+	WORD $0x4ea6cca8 // fmls.4s v8, v5, v6
+	ADD R2<<2, R19, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4ea5cce8 // fmls.4s v8, v7, v5
+	WORD $0x6e24dd06 // fmul.4s v6, v8, v4
 	ADD R2<<2, R22, R5
-	FMOVQ F4, 0(R5)
-	VMOV V0.B16, V4.B16
-	WORD $0x4ea3cc64 // fmls.4s v4, v3, v3
-	WORD $0x4ea1cc24 // fmls.4s v4, v1, v1
-	WORD $0x4e32f481 // fmax.4s v1, v4, v18
-	WORD $0x6e25dc21 // fmul.4s v1, v1, v5
-	WORD $0x6e25dc21 // fmul.4s v1, v1, v5
+	FMOVQ F6, 0(R5)
+	WORD $0x6e24dc66 // fmul.4s v6, v3, v4
 	ADD R2<<2, R23, R5
-	FMOVQ F1, 0(R5)
-	WORD $0x4e3fd401 // fadd.4s v1, v0, v31
-	WORD $0x6ea1d823 // frsqrte.4s v3, v1
-	WORD $0x6e23dc21 // fmul.4s v1, v1, v3
-	WORD $0x4ea3fc21 // frsqrts.4s v1, v1, v3
-	WORD $0x6e21dc61 // fmul.4s v1, v3, v1
-	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
-	WORD $0x6e25dc00 // fmul.4s v0, v0, v5
-	WORD $0x6e601fc2 // bsl.16b v2, v30, v0
+	FMOVQ F6, 0(R5)
+	VMOV V0.B16, V6.B16
+	WORD $0x4ea5cc66 // fmls.4s v6, v3, v5
+	WORD $0x6e24dcc3 // fmul.4s v3, v6, v4
 	ADD R2<<2, R24, R5
-	FMOVQ F2, 0(R5)
+	FMOVQ F3, 0(R5)
+	WORD $0x4ea2cc41 // fmls.4s v1, v2, v2
+	WORD $0x4ea0cc01 // fmls.4s v1, v0, v0
+	WORD $0x4e37f420 // fmax.4s v0, v1, v23
+	WORD $0x6e24dc00 // fmul.4s v0, v0, v4
+	WORD $0x6e24dc00 // fmul.4s v0, v0, v4
+	ADD R2<<2, R25, R5
+	FMOVQ F0, 0(R5)
 	ADD $4, R2
 	MOVD 8(R1), R5
 	CMP R5, R2
@@ -2598,14 +3135,7 @@ vector:
 	MOVD 0(R1), R2
 	CMP $0, R2
 	BNE leftDone
-	ADD R2<<2, R17, R5
-	MOVW 0(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, -64(R5)
-	FMOVQ F0, -48(R5)
-	FMOVQ F0, -32(R5)
-	FMOVQ F0, -16(R5)
-	ADD R2<<2, R19, R5
+	ADD R2<<2, R16, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
@@ -2641,6 +3171,13 @@ vector:
 	FMOVQ F0, -32(R5)
 	FMOVQ F0, -16(R5)
 	ADD R2<<2, R24, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R25, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
@@ -2653,14 +3190,7 @@ leftDone:
 	MOVD 32(R1), R5
 	CMP R5, R2
 	BNE rightDone
-	ADD R2<<2, R17, R5
-	MOVW -4(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, 0(R5)
-	FMOVQ F0, 16(R5)
-	FMOVQ F0, 32(R5)
-	FMOVQ F0, 48(R5)
-	ADD R2<<2, R19, R5
+	ADD R2<<2, R16, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
@@ -2696,6 +3226,13 @@ leftDone:
 	FMOVQ F0, 32(R5)
 	FMOVQ F0, 48(R5)
 	ADD R2<<2, R24, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R25, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
@@ -2825,11 +3362,698 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runScoreNEON(SB), 0, $64-16
+TEXT ·runRecallNEON(SB), 0, $80-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
+	MOVD $constants<>+28(SB), R5
+	VLD1R (R5), [V17.S4]
+	ADD $288, R0, R5
+	VLD1R (R5), [V18.S4]
+	MOVD $constants<>+32(SB), R5
+	VLD1R (R5), [V19.S4]
+	ADD $136, R0, R5
+	VLD1R (R5), [V20.S4]
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V21.S4]
+	ADD $140, R0, R5
+	VLD1R (R5), [V22.S4]
+	ADD $144, R0, R5
+	VLD1R (R5), [V23.S4]
+	ADD $192, R0, R5
+	VLD1R (R5), [V24.S4]
+	ADD $196, R0, R5
+	VLD1R (R5), [V25.S4]
+	ADD $200, R0, R5
+	VLD1R (R5), [V26.S4]
+	MOVD 296(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V27.S4]
+	MOVD $constants<>+0(SB), R5
+	FMOVQ (R5), F28
+	ADD $248, R0, R5
+	VLD1R (R5), [V29.S4]
+	ADD $252, R0, R5
+	VLD1R (R5), [V30.S4]
+	ADD $256, R0, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 312(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 304(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 368(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 360(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 424(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 416(R0), R5
+	ADD R5, R6, R11
+	MOVD 0(R1), R2
+
+vector:
+	VDUP R2, V0.S4
+	WORD $0x4ebc8400 // add.4s v0, v0, v28
+	WORD $0x4e21d800 // scvtf.4s v0, v0
+	VDUP R3, V1.S4
+	WORD $0x4e21d821 // scvtf.4s v1, v1
+	WORD $0x4e31d402 // fadd.4s v2, v0, v17
+	WORD $0x6e32dc42 // fmul.4s v2, v2, v18
+	WORD $0x4e31d423 // fadd.4s v3, v1, v17
+	WORD $0x6e32dc63 // fmul.4s v3, v3, v18
+	WORD $0x4ea1b844 // fcvtzs.4s v4, v2
+	WORD $0x4ea1b865 // fcvtzs.4s v5, v3
+	WORD $0x4eb36484 // smax.4s v4, v4, v19
+	WORD $0x4eb46c86 // smin.4s v6, v4, v20
+	WORD $0x4eb564a5 // smax.4s v5, v5, v21
+	WORD $0x4eb66ca7 // smin.4s v7, v5, v22
+	WORD $0x4eb79ce7 // mul.4s v7, v7, v23
+	WORD $0x4ea684e6 // add.4s v6, v7, v6
+	FMOVQ F6, 0(R4)
+	MOVD 120(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F7
+	MOVD 120(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F8
+	WORD $0x4e8838e7 // zip1.4s v7, v7, v8
+	MOVD 120(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F8
+	MOVD 120(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	WORD $0x4e863906 // zip1.4s v6, v8, v6
+	WORD $0x4ec638e6 // zip1.2d v6, v7, v6
+	WORD $0x4ea6d442 // fsub.4s v2, v2, v6
+	WORD $0x4ea1b842 // fcvtzs.4s v2, v2
+	WORD $0x4eb86c84 // smin.4s v4, v4, v24
+	WORD $0x4eb96ca5 // smin.4s v5, v5, v25
+	WORD $0x4eba9ca5 // mul.4s v5, v5, v26
+	WORD $0x4ea484a4 // add.4s v4, v5, v4
+	FMOVQ F4, 0(R4)
+	MOVD 176(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F5
+	MOVD 176(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	WORD $0x4e8638a5 // zip1.4s v5, v5, v6
+	MOVD 176(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	MOVD 176(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F4
+	WORD $0x4e8438c4 // zip1.4s v4, v6, v4
+	WORD $0x4ec438a4 // zip1.2d v4, v5, v4
+	WORD $0x4ea4d463 // fsub.4s v3, v3, v4
+	WORD $0x4ea1b863 // fcvtzs.4s v3, v3
+	WORD $0x4eb36442 // smax.4s v2, v2, v19
+	WORD $0x4eb46c44 // smin.4s v4, v2, v20
+	WORD $0x4eb56463 // smax.4s v3, v3, v21
+	WORD $0x4eb66c65 // smin.4s v5, v3, v22
+	WORD $0x4eb79ca5 // mul.4s v5, v5, v23
+	WORD $0x4ea484a4 // add.4s v4, v5, v4
+	FMOVQ F4, 0(R4)
+	MOVD 120(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F5
+	MOVD 120(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	WORD $0x4e8638a5 // zip1.4s v5, v5, v6
+	MOVD 120(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	MOVD 120(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F4
+	WORD $0x4e8438c4 // zip1.4s v4, v6, v4
+	WORD $0x4ec438a4 // zip1.2d v4, v5, v4
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4ea0d4a0 // fsub.4s v0, v5, v0
+	WORD $0x6ea0f800 // fneg.4s v0, v0
+	WORD $0x4e24cf60 // fmla.4s v0, v27, v4
+	WORD $0x4eb86c44 // smin.4s v4, v2, v24
+	WORD $0x4eb96c65 // smin.4s v5, v3, v25
+	WORD $0x4eba9ca5 // mul.4s v5, v5, v26
+	WORD $0x4ea484a4 // add.4s v4, v5, v4
+	FMOVQ F4, 0(R4)
+	MOVD 176(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F5
+	MOVD 176(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	WORD $0x4e8638a5 // zip1.4s v5, v5, v6
+	MOVD 176(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	MOVD 176(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F4
+	WORD $0x4e8438c4 // zip1.4s v4, v6, v4
+	WORD $0x4ec438a4 // zip1.2d v4, v5, v4
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4ea1d4a1 // fsub.4s v1, v5, v1
+	WORD $0x6ea0f821 // fneg.4s v1, v1
+	WORD $0x4e24cf61 // fmla.4s v1, v27, v4
+	ADD R2<<2, R9, R5
+	FMOVQ F0, 0(R5)
+	ADD R2<<2, R10, R5
+	FMOVQ F1, 0(R5)
+	WORD $0x4ebd6c40 // smin.4s v0, v2, v29
+	WORD $0x4ebe6c61 // smin.4s v1, v3, v30
+	WORD $0x4ebf9c21 // mul.4s v1, v1, v31
+	WORD $0x4ea08420 // add.4s v0, v1, v0
+	FMOVQ F0, 0(R4)
+	MOVD 232(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F1
+	MOVD 232(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F2
+	WORD $0x4e823821 // zip1.4s v1, v1, v2
+	MOVD 232(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F2
+	MOVD 232(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F0
+	WORD $0x4e803840 // zip1.4s v0, v2, v0
+	WORD $0x4ec03820 // zip1.2d v0, v1, v0
+	ADD R2<<2, R11, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R9, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R10, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R11, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R9, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R10, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R11, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runResembleNEON(SB), 0, $80-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V13.S4]
+	MOVD $constants<>+4(SB), R5
+	VLD1R (R5), [V14.S4]
+	MOVD $constants<>+32(SB), R5
+	VLD1R (R5), [V15.S4]
+	ADD $240, R0, R5
+	VLD1R (R5), [V16.S4]
+	MOVD $constants<>+28(SB), R5
+	VLD1R (R5), [V17.S4]
+	ADD $36, R0, R5
+	VLD1R (R5), [V18.S4]
+	ADD $40, R0, R5
+	VLD1R (R5), [V19.S4]
+	ADD $92, R0, R5
+	VLD1R (R5), [V20.S4]
+	ADD $96, R0, R5
+	VLD1R (R5), [V21.S4]
+	ADD $32, R0, R5
+	VLD1R (R5), [V22.S4]
+	ADD $88, R0, R5
+	VLD1R (R5), [V23.S4]
+	MOVD $constants<>+140(SB), R5
+	VLD1R (R5), [V24.S4]
+	ADD $0, R0, R5
+	VLD1R (R5), [V25.S4]
+	MOVD $constants<>+0(SB), R5
+	FMOVQ (R5), F26
+	ADD $8, R0, R5
+	VLD1R (R5), [V27.S4]
+	ADD $4, R0, R5
+	VLD1R (R5), [V28.S4]
+	ADD $12, R0, R5
+	VLD1R (R5), [V29.S4]
+	ADD $144, R0, R5
+	VLD1R (R5), [V30.S4]
+	ADD $148, R0, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 256(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 248(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 312(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 304(R0), R5
+	ADD R5, R6, R8
+	MOVD 0(R1), R2
+
+vector:
+	VDUP R2, V0.S4
+	WORD $0x4eba8400 // add.4s v0, v0, v26
+	WORD $0x4ebb9c00 // mul.4s v0, v0, v27
+	WORD $0x4ea08720 // add.4s v0, v25, v0
+	VDUP R3, V1.S4
+	WORD $0x4ebd9c21 // mul.4s v1, v1, v29
+	WORD $0x4ea18781 // add.4s v1, v28, v1
+	WORD $0x4e21d802 // scvtf.4s v2, v0
+	WORD $0x4e31d442 // fadd.4s v2, v2, v17
+	WORD $0x6e30dc42 // fmul.4s v2, v2, v16
+	WORD $0x4ea1b842 // fcvtzs.4s v2, v2
+	WORD $0x4e21d823 // scvtf.4s v3, v1
+	WORD $0x4e31d463 // fadd.4s v3, v3, v17
+	WORD $0x6e30dc63 // fmul.4s v3, v3, v16
+	WORD $0x4ea1b863 // fcvtzs.4s v3, v3
+	WORD $0x6eae8404 // sub.4s v4, v0, v14
+	WORD $0x4eaf6484 // smax.4s v4, v4, v15
+	WORD $0x4eb66c84 // smin.4s v4, v4, v22
+	WORD $0x4ead6425 // smax.4s v5, v1, v13
+	WORD $0x4eb26ca5 // smin.4s v5, v5, v18
+	WORD $0x4eb39ca5 // mul.4s v5, v5, v19
+	WORD $0x4ea484a4 // add.4s v4, v5, v4
+	FMOVQ F4, 0(R4)
+	MOVD 16(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F5
+	MOVD 16(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	WORD $0x4e8678a7 // zip2.4s v7, v5, v6
+	MOVD 16(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F8
+	MOVD 16(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F4
+	WORD $0x4e847909 // zip2.4s v9, v8, v4
+	WORD $0x4ec938e7 // zip1.2d v7, v7, v9
+	WORD $0x4e8638a5 // zip1.4s v5, v5, v6
+	WORD $0x4e843904 // zip1.4s v4, v8, v4
+	WORD $0x4ec438a4 // zip1.2d v4, v5, v4
+	WORD $0x4ea4d4e4 // fsub.4s v4, v7, v4
+	WORD $0x4eae8425 // add.4s v5, v1, v14
+	WORD $0x4eaf6406 // smax.4s v6, v0, v15
+	WORD $0x4eb66cc6 // smin.4s v6, v6, v22
+	WORD $0x4ead64a5 // smax.4s v5, v5, v13
+	WORD $0x4eb26ca5 // smin.4s v5, v5, v18
+	WORD $0x4eb39ca5 // mul.4s v5, v5, v19
+	WORD $0x4ea684a5 // add.4s v5, v5, v6
+	FMOVQ F5, 0(R4)
+	MOVD 16(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F7
+	MOVD 16(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F8
+	WORD $0x4e8838e7 // zip1.4s v7, v7, v8
+	MOVD 16(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F8
+	MOVD 16(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F5
+	WORD $0x4e853905 // zip1.4s v5, v8, v5
+	WORD $0x4ec538e5 // zip1.2d v5, v7, v5
+	WORD $0x6eae8427 // sub.4s v7, v1, v14
+	WORD $0x4ead64e7 // smax.4s v7, v7, v13
+	WORD $0x4eb26ce7 // smin.4s v7, v7, v18
+	WORD $0x4eb39ce7 // mul.4s v7, v7, v19
+	WORD $0x4ea684e6 // add.4s v6, v7, v6
+	FMOVQ F6, 0(R4)
+	MOVD 16(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F7
+	MOVD 16(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F8
+	WORD $0x4e8838e7 // zip1.4s v7, v7, v8
+	MOVD 16(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F8
+	MOVD 16(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	WORD $0x4e863906 // zip1.4s v6, v8, v6
+	WORD $0x4ec638e6 // zip1.2d v6, v7, v6
+	WORD $0x4ea6d4a5 // fsub.4s v5, v5, v6
+	WORD $0x4eaf6442 // smax.4s v2, v2, v15
+	WORD $0x4ebe6c46 // smin.4s v6, v2, v30
+	WORD $0x4ead6463 // smax.4s v3, v3, v13
+	WORD $0x4ebf6c67 // smin.4s v7, v3, v31
+	ADD $152, R0, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4ea89ce7 // mul.4s v7, v7, v8
+	WORD $0x4ea684e6 // add.4s v6, v7, v6
+	FMOVQ F6, 0(R4)
+	MOVD 128(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F7
+	MOVD 128(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F8
+	WORD $0x4e8838e7 // zip1.4s v7, v7, v8
+	MOVD 128(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F8
+	MOVD 128(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	WORD $0x4e863906 // zip1.4s v6, v8, v6
+	WORD $0x4ec638e6 // zip1.2d v6, v7, v6
+	WORD $0x4ea1da07 // frecpe.4s v7, v16
+	WORD $0x4e27fe08 // frecps.4s v8, v16, v7
+	WORD $0x6e28dce7 // fmul.4s v7, v7, v8
+	WORD $0x6e27dcc6 // fmul.4s v6, v6, v7
+	WORD $0x4e21a8c6 // fcvtns.4s v6, v6
+	WORD $0x4ea68400 // add.4s v0, v0, v6
+	ADD $200, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea66c42 // smin.4s v2, v2, v6
+	ADD $204, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea66c63 // smin.4s v3, v3, v6
+	ADD $208, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea69c63 // mul.4s v3, v3, v6
+	WORD $0x4ea28462 // add.4s v2, v3, v2
+	FMOVQ F2, 0(R4)
+	MOVD 184(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F3
+	MOVD 184(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	WORD $0x4e863863 // zip1.4s v3, v3, v6
+	MOVD 184(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	MOVD 184(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F2
+	WORD $0x4e8238c2 // zip1.4s v2, v6, v2
+	WORD $0x4ec23862 // zip1.2d v2, v3, v2
+	WORD $0x6e27dc42 // fmul.4s v2, v2, v7
+	WORD $0x4e21a842 // fcvtns.4s v2, v2
+	WORD $0x4ea28421 // add.4s v1, v1, v2
+	WORD $0x6eae8402 // sub.4s v2, v0, v14
+	WORD $0x4eaf6442 // smax.4s v2, v2, v15
+	WORD $0x4eb76c42 // smin.4s v2, v2, v23
+	WORD $0x4ead6423 // smax.4s v3, v1, v13
+	WORD $0x4eb46c63 // smin.4s v3, v3, v20
+	WORD $0x4eb59c63 // mul.4s v3, v3, v21
+	WORD $0x4ea28462 // add.4s v2, v3, v2
+	FMOVQ F2, 0(R4)
+	MOVD 72(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F3
+	MOVD 72(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	WORD $0x4e867867 // zip2.4s v7, v3, v6
+	MOVD 72(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F8
+	MOVD 72(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F2
+	WORD $0x4e827909 // zip2.4s v9, v8, v2
+	WORD $0x4ec938e7 // zip1.2d v7, v7, v9
+	WORD $0x4e863863 // zip1.4s v3, v3, v6
+	WORD $0x4e823902 // zip1.4s v2, v8, v2
+	WORD $0x4ec23862 // zip1.2d v2, v3, v2
+	WORD $0x4ea2d4e2 // fsub.4s v2, v7, v2
+	WORD $0x4eae8423 // add.4s v3, v1, v14
+	WORD $0x4eaf6400 // smax.4s v0, v0, v15
+	WORD $0x4eb76c00 // smin.4s v0, v0, v23
+	WORD $0x4ead6463 // smax.4s v3, v3, v13
+	WORD $0x4eb46c63 // smin.4s v3, v3, v20
+	WORD $0x4eb59c63 // mul.4s v3, v3, v21
+	WORD $0x4ea08463 // add.4s v3, v3, v0
+	FMOVQ F3, 0(R4)
+	MOVD 72(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	MOVD 72(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F7
+	WORD $0x4e8738c6 // zip1.4s v6, v6, v7
+	MOVD 72(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F7
+	MOVD 72(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F3
+	WORD $0x4e8338e3 // zip1.4s v3, v7, v3
+	WORD $0x4ec338c3 // zip1.2d v3, v6, v3
+	WORD $0x6eae8421 // sub.4s v1, v1, v14
+	WORD $0x4ead6421 // smax.4s v1, v1, v13
+	WORD $0x4eb46c21 // smin.4s v1, v1, v20
+	WORD $0x4eb59c21 // mul.4s v1, v1, v21
+	WORD $0x4ea08420 // add.4s v0, v1, v0
+	FMOVQ F0, 0(R4)
+	MOVD 72(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F1
+	MOVD 72(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	WORD $0x4e863821 // zip1.4s v1, v1, v6
+	MOVD 72(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	MOVD 72(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F0
+	WORD $0x4e8038c0 // zip1.4s v0, v6, v0
+	WORD $0x4ec03820 // zip1.2d v0, v1, v0
+	WORD $0x4ea0d460 // fsub.4s v0, v3, v0
+	WORD $0x6e24dc81 // fmul.4s v1, v4, v4
+	WORD $0x4e25cca1 // fmla.4s v1, v5, v5
+	WORD $0x6e22dc43 // fmul.4s v3, v2, v2
+	WORD $0x4e20cc03 // fmla.4s v3, v0, v0
+	WORD $0x6e22dc82 // fmul.4s v2, v4, v2
+	WORD $0x4e20cca2 // fmla.4s v2, v5, v0
+	WORD $0x4e38d420 // fadd.4s v0, v1, v24
+	WORD $0x4e38d464 // fadd.4s v4, v3, v24
+	WORD $0x6e24dc05 // fmul.4s v5, v0, v4
+	WORD $0x6ea1d8a6 // frsqrte.4s v6, v5
+	WORD $0x6e26dca5 // fmul.4s v5, v5, v6
+	WORD $0x4ea6fca5 // frsqrts.4s v5, v5, v6
+	WORD $0x6e25dcc5 // fmul.4s v5, v6, v5
+	WORD $0x6e25dc42 // fmul.4s v2, v2, v5
+	ADD R2<<2, R7, R5
+	FMOVQ F2, 0(R5)
+	WORD $0x4ea1d802 // frecpe.4s v2, v0
+	WORD $0x4e22fc00 // frecps.4s v0, v0, v2
+	WORD $0x6e20dc40 // fmul.4s v0, v2, v0
+	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
+	WORD $0x4ea1d881 // frecpe.4s v1, v4
+	WORD $0x4e21fc82 // frecps.4s v2, v4, v1
+	WORD $0x6e22dc21 // fmul.4s v1, v1, v2
+	WORD $0x4e21cc60 // fmla.4s v0, v3, v1
+	WORD $0x6e20de20 // fmul.4s v0, v17, v0
+	ADD R2<<2, R8, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R7, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R8, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R7, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R8, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runReweighNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+144(SB), R5
+	VLD1R (R5), [V23.S4]
+	MOVD $constants<>+68(SB), R5
+	VLD1R (R5), [V24.S4]
+	MOVD 728(R0), R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V25.S4]
+	MOVD 728(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V26.S4]
+	MOVD $constants<>+16(SB), R5
+	VLD1R (R5), [V27.S4]
+	MOVD $constants<>+108(SB), R5
+	VLD1R (R5), [V28.S4]
+	MOVD $constants<>+112(SB), R5
+	VLD1R (R5), [V29.S4]
+	MOVD 728(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V30.S4]
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V31.S4]
 
@@ -2844,32 +4068,115 @@ row:
 	MOVD (R5)(R6<<3), R6
 	MOVD 56(R0), R5
 	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 624(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 616(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 680(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 672(R0), R5
+	ADD R5, R6, R14
+	ADD $0, R3, R6
+	MOVD 512(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 504(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R16
+	ADD $0, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R17
+	ADD $0, R3, R6
+	MOVD 456(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 448(R0), R5
+	ADD R5, R6, R19
+	ADD $0, R3, R6
+	MOVD 568(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 560(R0), R5
+	ADD R5, R6, R20
 	MOVD 0(R1), R2
 
 vector:
 	ADD R2<<2, R7, R5
-	FMOVQ -12(R5), F0
-	ADD R2<<2, R7, R5
-	FMOVQ -8(R5), F1
-	WORD $0x4ea18400 // add.4s v0, v0, v1
-	ADD R2<<2, R7, R5
-	FMOVQ -4(R5), F1
-	WORD $0x4ea18400 // add.4s v0, v0, v1
-	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R10, R5
 	FMOVQ 0(R5), F1
-	WORD $0x4ea18400 // add.4s v0, v0, v1
-	ADD R2<<2, R7, R5
-	FMOVQ 4(R5), F1
-	WORD $0x4ea18400 // add.4s v0, v0, v1
-	ADD R2<<2, R7, R5
-	FMOVQ 8(R5), F1
-	WORD $0x4ea18400 // add.4s v0, v0, v1
-	ADD R2<<2, R7, R5
-	FMOVQ 12(R5), F1
-	WORD $0x4ea18400 // add.4s v0, v0, v1
-	WORD $0x4e3f1c00 // and.16b v0, v0, v31
-	WORD $0x4e21d800 // scvtf.4s v0, v0
+	WORD $0x4ea1d401 // fsub.4s v1, v0, v1
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e21d441 // fadd.4s v1, v2, v1
 	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F2
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4ea3d443 // fsub.4s v3, v2, v3
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F4
+	WORD $0x4e23d483 // fadd.4s v3, v4, v3
+	ADD R2<<2, R13, R5
+	FMOVQ F1, 0(R5)
+	ADD R2<<2, R14, R5
+	FMOVQ F3, 0(R5)
+	ADD R2<<2, R15, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e371c23 // and.16b v3, v1, v23
+	ADD R2<<2, R16, R5
+	FMOVQ 0(R5), F4
+	WORD $0x6e20dc80 // fmul.4s v0, v4, v0
+	ADD R2<<2, R17, R5
+	FMOVQ 0(R5), F4
+	WORD $0x4e22cc80 // fmla.4s v0, v4, v2
+	ADD R2<<2, R19, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22d400 // fadd.4s v0, v0, v2
+	WORD $0x4ea1d400 // fsub.4s v0, v0, v1
+	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
+	WORD $0x6e39df01 // fmul.4s v1, v24, v25
+	WORD $0x4ea1d822 // frecpe.4s v2, v1
+	WORD $0x4e22fc21 // frecps.4s v1, v1, v2
+	WORD $0x6e21dc41 // fmul.4s v1, v2, v1
+	WORD $0x4e21cc03 // fmla.4s v3, v0, v1
+	WORD $0x6e3adc60 // fmul.4s v0, v3, v26
+	VMOV V28.B16, V1.B16
+	WORD $0x4e3dcc01 // fmla.4s v1, v0, v29
+	VMOV V27.B16, V2.B16
+	WORD $0x4e21cc02 // fmla.4s v2, v0, v1
+	WORD $0x4ea1d840 // frecpe.4s v0, v2
+	WORD $0x4e20fc41 // frecps.4s v1, v2, v0
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	WORD $0x6ea0fbc1 // fneg.4s v1, v30
+	WORD $0x4e20cc01 // fmla.4s v1, v0, v0
+	WORD $0x4e3ff420 // fmax.4s v0, v1, v31
+	ADD R2<<2, R20, R5
 	FMOVQ F0, 0(R5)
 	ADD $4, R2
 	MOVD 8(R1), R5
@@ -2878,7 +4185,21 @@ vector:
 	MOVD 0(R1), R2
 	CMP $0, R2
 	BNE leftDone
-	ADD R2<<2, R8, R5
+	ADD R2<<2, R13, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R14, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R20, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
@@ -2891,7 +4212,1979 @@ leftDone:
 	MOVD 32(R1), R5
 	CMP R5, R2
 	BNE rightDone
+	ADD R2<<2, R13, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R14, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R20, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runSampleNEON(SB), 0, $80-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	ADD $0, R0, R5
+	VLD1R (R5), [V22.S4]
+	MOVD $constants<>+0(SB), R5
+	FMOVQ (R5), F23
+	ADD $8, R0, R5
+	VLD1R (R5), [V24.S4]
+	ADD $4, R0, R5
+	VLD1R (R5), [V25.S4]
+	ADD $12, R0, R5
+	VLD1R (R5), [V26.S4]
+	MOVD $constants<>+32(SB), R5
+	VLD1R (R5), [V27.S4]
+	ADD $32, R0, R5
+	VLD1R (R5), [V28.S4]
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V29.S4]
+	ADD $36, R0, R5
+	VLD1R (R5), [V30.S4]
+	ADD $40, R0, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 80(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 72(R0), R5
+	ADD R5, R6, R7
+	MOVD 0(R1), R2
+
+vector:
+	VDUP R2, V0.S4
+	WORD $0x4eb78400 // add.4s v0, v0, v23
+	WORD $0x4eb89c00 // mul.4s v0, v0, v24
+	WORD $0x4ea086c0 // add.4s v0, v22, v0
+	VDUP R3, V1.S4
+	WORD $0x4eba9c21 // mul.4s v1, v1, v26
+	WORD $0x4ea18721 // add.4s v1, v25, v1
+	WORD $0x4ebb6400 // smax.4s v0, v0, v27
+	WORD $0x4ebc6c00 // smin.4s v0, v0, v28
+	WORD $0x4ebd6421 // smax.4s v1, v1, v29
+	WORD $0x4ebe6c21 // smin.4s v1, v1, v30
+	WORD $0x4ebf9c21 // mul.4s v1, v1, v31
+	WORD $0x4ea08420 // add.4s v0, v1, v0
+	FMOVQ F0, 0(R4)
+	MOVD 16(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F1
+	MOVD 16(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F2
+	WORD $0x4e823821 // zip1.4s v1, v1, v2
+	MOVD 16(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F2
+	MOVD 16(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F0
+	WORD $0x4e803840 // zip1.4s v0, v2, v0
+	WORD $0x4ec03820 // zip1.2d v0, v1, v0
+	ADD R2<<2, R7, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R7, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R7, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runShrinkGradientNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD 448(R0), R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V27.S4]
+	MOVD $constants<>+16(SB), R5
+	VLD1R (R5), [V28.S4]
+	MOVD 448(R0), R5
+	ADD $20, R5, R5
+	VLD1R (R5), [V29.S4]
+	MOVD $constants<>+132(SB), R5
+	VLD1R (R5), [V30.S4]
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R10
+	ADD $1, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R11
+	ADD $1, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R14
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R16
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F0
+	WORD $0x4ea0d780 // fsub.4s v0, v28, v0
+	WORD $0x4ea1db61 // frecpe.4s v1, v27
+	WORD $0x4e21ff62 // frecps.4s v2, v27, v1
+	WORD $0x6e22dc21 // fmul.4s v1, v1, v2
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	ADD R2<<2, R10, R5
+	FMOVQ F0, 0(R5)
+	ADD R2<<2, R7, R5
+	FMOVQ 4(R5), F1
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4ea2d421 // fsub.4s v1, v1, v2
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4ea2d462 // fsub.4s v2, v3, v2
+	WORD $0x6e21dc23 // fmul.4s v3, v1, v1
+	WORD $0x4e22cc43 // fmla.4s v3, v2, v2
 	ADD R2<<2, R8, R5
+	FMOVQ 4(R5), F4
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4ea5d484 // fsub.4s v4, v4, v5
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F6
+	WORD $0x4ea5d4c5 // fsub.4s v5, v6, v5
+	WORD $0x6e24dc86 // fmul.4s v6, v4, v4
+	WORD $0x4e25cca6 // fmla.4s v6, v5, v5
+	VMOV V3.B16, V7.B16
+	WORD $0x4e26cfa7 // fmla.4s v7, v29, v6
+	WORD $0x4e3ed4e7 // fadd.4s v7, v7, v30
+	WORD $0x6ea1d8e8 // frsqrte.4s v8, v7
+	WORD $0x6e28dce7 // fmul.4s v7, v7, v8
+	WORD $0x4ea8fce7 // frsqrts.4s v7, v7, v8
+	WORD $0x6e27dd07 // fmul.4s v7, v8, v7
+	VMOV V28.B16, V8.B16
+	WORD $0x4ea7cf68 // fmls.4s v8, v27, v7
+	WORD $0x4e3ff507 // fmax.4s v7, v8, v31
+	WORD $0x6e27dc07 // fmul.4s v7, v0, v7
+	WORD $0x6e21dce1 // fmul.4s v1, v7, v1
+	ADD R2<<2, R13, R5
+	FMOVQ F1, 0(R5)
+	WORD $0x6e22dce1 // fmul.4s v1, v7, v2
+	ADD R2<<2, R14, R5
+	FMOVQ F1, 0(R5)
+	WORD $0x4e23cfa6 // fmla.4s v6, v29, v3
+	WORD $0x4e3ed4c1 // fadd.4s v1, v6, v30
+	WORD $0x6ea1d822 // frsqrte.4s v2, v1
+	WORD $0x6e22dc21 // fmul.4s v1, v1, v2
+	WORD $0x4ea2fc21 // frsqrts.4s v1, v1, v2
+	WORD $0x6e21dc41 // fmul.4s v1, v2, v1
+	VMOV V28.B16, V2.B16
+	WORD $0x4ea1cf62 // fmls.4s v2, v27, v1
+	WORD $0x4e3ff441 // fmax.4s v1, v2, v31
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	WORD $0x6e24dc01 // fmul.4s v1, v0, v4
+	ADD R2<<2, R15, R5
+	FMOVQ F1, 0(R5)
+	WORD $0x6e25dc00 // fmul.4s v0, v0, v5
+	ADD R2<<2, R16, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R10, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R13, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R14, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R15, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R16, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R10, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R13, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R14, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R15, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R16, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runSolveDataNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD 728(R0), R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V27.S4]
+	MOVD $constants<>+16(SB), R5
+	VLD1R (R5), [V28.S4]
+	MOVD $constants<>+132(SB), R5
+	VLD1R (R5), [V29.S4]
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V30.S4]
+	MOVD 728(R0), R5
+	ADD $16, R5, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 456(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 448(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 512(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 504(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R14
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R16
+	ADD $0, R3, R6
+	MOVD 568(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 560(R0), R5
+	ADD R5, R6, R17
+	ADD $0, R3, R6
+	MOVD 624(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 616(R0), R5
+	ADD R5, R6, R19
+	ADD $0, R3, R6
+	MOVD 680(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 672(R0), R5
+	ADD R5, R6, R20
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F1
+	WORD $0x6e21dc01 // fmul.4s v1, v0, v1
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F2
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e23cc41 // fmla.4s v1, v2, v3
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e23d421 // fadd.4s v1, v1, v3
+	VMOV V29.B16, V4.B16
+	WORD $0x4e21cc24 // fmla.4s v4, v1, v1
+	WORD $0x6ea1d885 // frsqrte.4s v5, v4
+	WORD $0x6e25dc84 // fmul.4s v4, v4, v5
+	WORD $0x4ea5fc84 // frsqrts.4s v4, v4, v5
+	WORD $0x6e24dca4 // fmul.4s v4, v5, v4
+	VMOV V28.B16, V5.B16
+	WORD $0x4ea4cf65 // fmls.4s v5, v27, v4
+	WORD $0x4e3ef4a4 // fmax.4s v4, v5, v30
+	WORD $0x6e24dc21 // fmul.4s v1, v1, v4
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F4
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4ea5d484 // fsub.4s v4, v4, v5
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F5
+	ADD R2<<2, R15, R5
+	FMOVQ 0(R5), F6
+	WORD $0x4ea6d4a5 // fsub.4s v5, v5, v6
+	WORD $0x6e24dc06 // fmul.4s v6, v0, v4
+	WORD $0x4e25cc46 // fmla.4s v6, v2, v5
+	WORD $0x4e23d4c3 // fadd.4s v3, v6, v3
+	WORD $0x4ea3d423 // fsub.4s v3, v1, v3
+	ADD R2<<2, R16, R5
+	FMOVQ 0(R5), F6
+	WORD $0x6e23dcc3 // fmul.4s v3, v6, v3
+	WORD $0x6e3fdf67 // fmul.4s v7, v27, v31
+	WORD $0x6e20dc08 // fmul.4s v8, v0, v0
+	WORD $0x4e22cc48 // fmla.4s v8, v2, v2
+	WORD $0x4e28ccc7 // fmla.4s v7, v6, v8
+	WORD $0x4ea1d8e6 // frecpe.4s v6, v7
+	WORD $0x4e26fce7 // frecps.4s v7, v7, v6
+	WORD $0x6e27dcc6 // fmul.4s v6, v6, v7
+	WORD $0x6e26dc63 // fmul.4s v3, v3, v6
+	ADD R2<<2, R17, R5
+	FMOVQ F1, 0(R5)
+	WORD $0x4e23cc04 // fmla.4s v4, v0, v3
+	WORD $0x4e23cc45 // fmla.4s v5, v2, v3
+	ADD R2<<2, R19, R5
+	FMOVQ F4, 0(R5)
+	ADD R2<<2, R20, R5
+	FMOVQ F5, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R17, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R19, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R20, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R17, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R19, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R20, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runSolveSmoothNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V27.S4]
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V28.S4]
+	MOVD 448(R0), R5
+	ADD $16, R5, R5
+	VLD1R (R5), [V29.S4]
+	MOVD $constants<>+0(SB), R5
+	FMOVQ (R5), F30
+	MOVD $constants<>+148(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R9
+	ADD $-1, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R14
+	ADD $1, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R15
+	ADD $-1, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R16
+	ADD $-1, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R17
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R19
+	MOVD 0(R1), R2
+
+vector:
+	VDUP R2, V0.S4
+	WORD $0x4ebe8400 // add.4s v0, v0, v30
+	WORD $0x4ebb3400 // cmgt.4s v0, v0, v27
+	ADD R2<<2, R8, R5
+	FMOVQ -4(R5), F1
+	WORD $0x6e7c1c20 // bsl.16b v0, v1, v28
+	VDUP R3, V1.S4
+	WORD $0x4ebb3421 // cmgt.4s v1, v1, v27
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F2
+	WORD $0x6e7c1c41 // bsl.16b v1, v2, v28
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4ea0d440 // fsub.4s v0, v2, v0
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22d400 // fadd.4s v0, v0, v2
+	WORD $0x4ea1d400 // fsub.4s v0, v0, v1
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4ea2d421 // fsub.4s v1, v1, v2
+	ADD R2<<2, R7, R5
+	FMOVQ 4(R5), F3
+	WORD $0x4ea2d463 // fsub.4s v3, v3, v2
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F4
+	WORD $0x6e23dc83 // fmul.4s v3, v4, v3
+	ADD R2<<2, R15, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4ea2d4a5 // fsub.4s v5, v5, v2
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F6
+	WORD $0x4e25ccc3 // fmla.4s v3, v6, v5
+	ADD R2<<2, R7, R5
+	FMOVQ -4(R5), F5
+	WORD $0x4ea2d4a5 // fsub.4s v5, v5, v2
+	ADD R2<<2, R9, R5
+	FMOVQ -4(R5), F7
+	WORD $0x4e25cce3 // fmla.4s v3, v7, v5
+	ADD R2<<2, R17, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4ea2d4a5 // fsub.4s v5, v5, v2
+	ADD R2<<2, R16, R5
+	FMOVQ 0(R5), F8
+	WORD $0x4e25cd03 // fmla.4s v3, v8, v5
+	WORD $0x4e21cfa3 // fmla.4s v3, v29, v1
+	WORD $0x4ea0d460 // fsub.4s v0, v3, v0
+	WORD $0x6e20dfe0 // fmul.4s v0, v31, v0
+	WORD $0x4e27d481 // fadd.4s v1, v4, v7
+	WORD $0x4e28d4c3 // fadd.4s v3, v6, v8
+	WORD $0x4e23d421 // fadd.4s v1, v1, v3
+	WORD $0x4e21d7a1 // fadd.4s v1, v29, v1
+	WORD $0x4ea1d823 // frecpe.4s v3, v1
+	WORD $0x4e23fc21 // frecps.4s v1, v1, v3
+	WORD $0x6e21dc61 // fmul.4s v1, v3, v1
+	WORD $0x4e21cc02 // fmla.4s v2, v0, v1
+	ADD R2<<2, R19, R5
+	FMOVQ F2, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R19, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R19, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runSpreadNEON(SB), 0, $224-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD 2128(R0), R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V25.S4]
+	MOVD $constants<>+16(SB), R5
+	VLD1R (R5), [V26.S4]
+	MOVD 2128(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V27.S4]
+	MOVD 2128(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V28.S4]
+	MOVD 2128(R0), R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V29.S4]
+	MOVD 2128(R0), R5
+	ADD $16, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD 2128(R0), R5
+	ADD $20, R5, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R14
+	ADD $0, R3, R6
+	MOVD 624(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 616(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 456(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 448(R0), R5
+	ADD R5, R6, R16
+	ADD $0, R3, R6
+	MOVD 512(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 504(R0), R5
+	ADD R5, R6, R17
+	ADD $0, R3, R6
+	MOVD 568(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 560(R0), R5
+	ADD R5, R6, R19
+	ADD $0, R3, R6
+	MOVD 848(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 840(R0), R5
+	ADD R5, R6, R20
+	ADD $0, R3, R6
+	MOVD 680(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 672(R0), R5
+	ADD R5, R6, R21
+	ADD $0, R3, R6
+	MOVD 736(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 728(R0), R5
+	ADD R5, R6, R22
+	ADD $0, R3, R6
+	MOVD 792(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 784(R0), R5
+	ADD R5, R6, R23
+	ADD $0, R3, R6
+	MOVD 1072(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1064(R0), R5
+	ADD R5, R6, R24
+	ADD $0, R3, R6
+	MOVD 904(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 896(R0), R5
+	ADD R5, R6, R25
+	ADD $0, R3, R6
+	MOVD 960(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 952(R0), R5
+	ADD R5, R6, R26
+	ADD $0, R3, R6
+	MOVD 1016(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1008(R0), R5
+	ADD R6, R5
+	MOVD R5, 0(R4)
+	ADD $0, R3, R6
+	MOVD 1296(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1288(R0), R5
+	ADD R6, R5
+	MOVD R5, 8(R4)
+	ADD $0, R3, R6
+	MOVD 1128(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1120(R0), R5
+	ADD R6, R5
+	MOVD R5, 16(R4)
+	ADD $0, R3, R6
+	MOVD 1184(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1176(R0), R5
+	ADD R6, R5
+	MOVD R5, 24(R4)
+	ADD $0, R3, R6
+	MOVD 1240(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1232(R0), R5
+	ADD R6, R5
+	MOVD R5, 32(R4)
+	ADD $0, R3, R6
+	MOVD 1520(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1512(R0), R5
+	ADD R6, R5
+	MOVD R5, 40(R4)
+	ADD $0, R3, R6
+	MOVD 1352(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1344(R0), R5
+	ADD R6, R5
+	MOVD R5, 48(R4)
+	ADD $0, R3, R6
+	MOVD 1408(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1400(R0), R5
+	ADD R6, R5
+	MOVD R5, 56(R4)
+	ADD $0, R3, R6
+	MOVD 1464(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1456(R0), R5
+	ADD R6, R5
+	MOVD R5, 64(R4)
+	ADD $0, R3, R6
+	MOVD 1744(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1736(R0), R5
+	ADD R6, R5
+	MOVD R5, 72(R4)
+	ADD $0, R3, R6
+	MOVD 1576(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1568(R0), R5
+	ADD R6, R5
+	MOVD R5, 80(R4)
+	ADD $0, R3, R6
+	MOVD 1632(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1624(R0), R5
+	ADD R6, R5
+	MOVD R5, 88(R4)
+	ADD $0, R3, R6
+	MOVD 1688(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1680(R0), R5
+	ADD R6, R5
+	MOVD R5, 96(R4)
+	ADD $0, R3, R6
+	MOVD 1968(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1960(R0), R5
+	ADD R6, R5
+	MOVD R5, 104(R4)
+	ADD $0, R3, R6
+	MOVD 1800(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1792(R0), R5
+	ADD R6, R5
+	MOVD R5, 112(R4)
+	ADD $0, R3, R6
+	MOVD 1856(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1848(R0), R5
+	ADD R6, R5
+	MOVD R5, 120(R4)
+	ADD $0, R3, R6
+	MOVD 1912(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1904(R0), R5
+	ADD R6, R5
+	MOVD R5, 128(R4)
+	ADD $0, R3, R6
+	MOVD 2024(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 2016(R0), R5
+	ADD R6, R5
+	MOVD R5, 136(R4)
+	ADD $0, R3, R6
+	MOVD 2080(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 2072(R0), R5
+	ADD R6, R5
+	MOVD R5, 144(R4)
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F0
+	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
+	WORD $0x6e20df81 // fmul.4s v1, v28, v0
+	WORD $0x6e20dc21 // fmul.4s v1, v1, v0
+	WORD $0x4ea1db62 // frecpe.4s v2, v27
+	WORD $0x4e22ff63 // frecps.4s v3, v27, v2
+	WORD $0x6e23dc42 // fmul.4s v2, v2, v3
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x4e22cfa1 // fmla.4s v1, v29, v2
+	WORD $0x6e3bdf62 // fmul.4s v2, v27, v27
+	WORD $0x6e22dc00 // fmul.4s v0, v0, v2
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F2
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e22df22 // fmul.4s v2, v25, v2
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F4
+	WORD $0x6e24dc84 // fmul.4s v4, v4, v4
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F5
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F6
+	WORD $0x4ea6d4a5 // fsub.4s v5, v5, v6
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F7
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F8
+	WORD $0x4ea8d4e7 // fsub.4s v7, v7, v8
+	VMOV V31.B16, V9.B16
+	WORD $0x4e20cfc9 // fmla.4s v9, v30, v0
+	WORD $0x6e25dca0 // fmul.4s v0, v5, v5
+	WORD $0x4e27cce0 // fmla.4s v0, v7, v7
+	WORD $0x4e20cd22 // fmla.4s v2, v9, v0
+	WORD $0x4e22d740 // fadd.4s v0, v26, v2
+	WORD $0x4ea1d802 // frecpe.4s v2, v0
+	WORD $0x4e22fc00 // frecps.4s v0, v0, v2
+	WORD $0x6e20dc40 // fmul.4s v0, v2, v0
+	WORD $0x6e20dc80 // fmul.4s v0, v4, v0
+	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
+	WORD $0x6e25dc02 // fmul.4s v2, v0, v5
+	WORD $0x6e27dc04 // fmul.4s v4, v0, v7
+	WORD $0x4e20d420 // fadd.4s v0, v1, v0
+	ADD R2<<2, R15, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4ea3d421 // fsub.4s v1, v1, v3
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	WORD $0x6e21df21 // fmul.4s v1, v25, v1
+	ADD R2<<2, R19, R5
+	FMOVQ 0(R5), F5
+	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
+	ADD R2<<2, R16, R5
+	FMOVQ 0(R5), F7
+	WORD $0x4ea6d4e7 // fsub.4s v7, v7, v6
+	ADD R2<<2, R17, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4ea8d54a // fsub.4s v10, v10, v8
+	WORD $0x6e27dceb // fmul.4s v11, v7, v7
+	WORD $0x4e2acd4b // fmla.4s v11, v10, v10
+	WORD $0x4e2bcd21 // fmla.4s v1, v9, v11
+	WORD $0x4e21d741 // fadd.4s v1, v26, v1
+	WORD $0x4ea1d82b // frecpe.4s v11, v1
+	WORD $0x4e2bfc21 // frecps.4s v1, v1, v11
+	WORD $0x6e21dd61 // fmul.4s v1, v11, v1
+	WORD $0x6e21dca1 // fmul.4s v1, v5, v1
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	WORD $0x4e27cc22 // fmla.4s v2, v1, v7
+	WORD $0x4e2acc24 // fmla.4s v4, v1, v10
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	ADD R2<<2, R20, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4ea3d421 // fsub.4s v1, v1, v3
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	WORD $0x6e21df21 // fmul.4s v1, v25, v1
+	ADD R2<<2, R23, R5
+	FMOVQ 0(R5), F5
+	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
+	ADD R2<<2, R21, R5
+	FMOVQ 0(R5), F7
+	WORD $0x4ea6d4e7 // fsub.4s v7, v7, v6
+	ADD R2<<2, R22, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4ea8d54a // fsub.4s v10, v10, v8
+	WORD $0x6e27dceb // fmul.4s v11, v7, v7
+	WORD $0x4e2acd4b // fmla.4s v11, v10, v10
+	WORD $0x4e2bcd21 // fmla.4s v1, v9, v11
+	WORD $0x4e21d741 // fadd.4s v1, v26, v1
+	WORD $0x4ea1d82b // frecpe.4s v11, v1
+	WORD $0x4e2bfc21 // frecps.4s v1, v1, v11
+	WORD $0x6e21dd61 // fmul.4s v1, v11, v1
+	WORD $0x6e21dca1 // fmul.4s v1, v5, v1
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	WORD $0x4e27cc22 // fmla.4s v2, v1, v7
+	WORD $0x4e2acc24 // fmla.4s v4, v1, v10
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	ADD R2<<2, R24, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4ea3d421 // fsub.4s v1, v1, v3
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	WORD $0x6e21df21 // fmul.4s v1, v25, v1
+	MOVD 0(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F5
+	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
+	ADD R2<<2, R25, R5
+	FMOVQ 0(R5), F7
+	WORD $0x4ea6d4e7 // fsub.4s v7, v7, v6
+	ADD R2<<2, R26, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4ea8d54a // fsub.4s v10, v10, v8
+	WORD $0x6e27dceb // fmul.4s v11, v7, v7
+	WORD $0x4e2acd4b // fmla.4s v11, v10, v10
+	WORD $0x4e2bcd21 // fmla.4s v1, v9, v11
+	WORD $0x4e21d741 // fadd.4s v1, v26, v1
+	WORD $0x4ea1d82b // frecpe.4s v11, v1
+	WORD $0x4e2bfc21 // frecps.4s v1, v1, v11
+	WORD $0x6e21dd61 // fmul.4s v1, v11, v1
+	WORD $0x6e21dca1 // fmul.4s v1, v5, v1
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	WORD $0x4e27cc22 // fmla.4s v2, v1, v7
+	WORD $0x4e2acc24 // fmla.4s v4, v1, v10
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	MOVD 8(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4ea3d421 // fsub.4s v1, v1, v3
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	WORD $0x6e21df21 // fmul.4s v1, v25, v1
+	MOVD 32(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F5
+	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
+	MOVD 16(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F7
+	WORD $0x4ea6d4e7 // fsub.4s v7, v7, v6
+	MOVD 24(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4ea8d54a // fsub.4s v10, v10, v8
+	WORD $0x6e27dceb // fmul.4s v11, v7, v7
+	WORD $0x4e2acd4b // fmla.4s v11, v10, v10
+	WORD $0x4e2bcd21 // fmla.4s v1, v9, v11
+	WORD $0x4e21d741 // fadd.4s v1, v26, v1
+	WORD $0x4ea1d82b // frecpe.4s v11, v1
+	WORD $0x4e2bfc21 // frecps.4s v1, v1, v11
+	WORD $0x6e21dd61 // fmul.4s v1, v11, v1
+	WORD $0x6e21dca1 // fmul.4s v1, v5, v1
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	WORD $0x4e27cc22 // fmla.4s v2, v1, v7
+	WORD $0x4e2acc24 // fmla.4s v4, v1, v10
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	MOVD 40(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4ea3d421 // fsub.4s v1, v1, v3
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	WORD $0x6e21df21 // fmul.4s v1, v25, v1
+	MOVD 64(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F5
+	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
+	MOVD 48(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F7
+	WORD $0x4ea6d4e7 // fsub.4s v7, v7, v6
+	MOVD 56(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4ea8d54a // fsub.4s v10, v10, v8
+	WORD $0x6e27dceb // fmul.4s v11, v7, v7
+	WORD $0x4e2acd4b // fmla.4s v11, v10, v10
+	WORD $0x4e2bcd21 // fmla.4s v1, v9, v11
+	WORD $0x4e21d741 // fadd.4s v1, v26, v1
+	WORD $0x4ea1d82b // frecpe.4s v11, v1
+	WORD $0x4e2bfc21 // frecps.4s v1, v1, v11
+	WORD $0x6e21dd61 // fmul.4s v1, v11, v1
+	WORD $0x6e21dca1 // fmul.4s v1, v5, v1
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	WORD $0x4e27cc22 // fmla.4s v2, v1, v7
+	WORD $0x4e2acc24 // fmla.4s v4, v1, v10
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	MOVD 72(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4ea3d421 // fsub.4s v1, v1, v3
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	WORD $0x6e21df21 // fmul.4s v1, v25, v1
+	MOVD 96(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F5
+	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
+	MOVD 80(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F7
+	WORD $0x4ea6d4e7 // fsub.4s v7, v7, v6
+	MOVD 88(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4ea8d54a // fsub.4s v10, v10, v8
+	WORD $0x6e27dceb // fmul.4s v11, v7, v7
+	WORD $0x4e2acd4b // fmla.4s v11, v10, v10
+	WORD $0x4e2bcd21 // fmla.4s v1, v9, v11
+	WORD $0x4e21d741 // fadd.4s v1, v26, v1
+	WORD $0x4ea1d82b // frecpe.4s v11, v1
+	WORD $0x4e2bfc21 // frecps.4s v1, v1, v11
+	WORD $0x6e21dd61 // fmul.4s v1, v11, v1
+	WORD $0x6e21dca1 // fmul.4s v1, v5, v1
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	WORD $0x4e27cc22 // fmla.4s v2, v1, v7
+	WORD $0x4e2acc24 // fmla.4s v4, v1, v10
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	MOVD 104(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4ea3d421 // fsub.4s v1, v1, v3
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	WORD $0x6e21df21 // fmul.4s v1, v25, v1
+	MOVD 128(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F3
+	WORD $0x6e23dc63 // fmul.4s v3, v3, v3
+	MOVD 112(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4ea6d4a5 // fsub.4s v5, v5, v6
+	MOVD 120(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F7
+	WORD $0x4ea8d4e7 // fsub.4s v7, v7, v8
+	WORD $0x6e25dcaa // fmul.4s v10, v5, v5
+	WORD $0x4e27ccea // fmla.4s v10, v7, v7
+	WORD $0x4e2acd21 // fmla.4s v1, v9, v10
+	WORD $0x4e21d741 // fadd.4s v1, v26, v1
+	WORD $0x4ea1d829 // frecpe.4s v9, v1
+	WORD $0x4e29fc21 // frecps.4s v1, v1, v9
+	WORD $0x6e21dd21 // fmul.4s v1, v9, v1
+	WORD $0x6e21dc61 // fmul.4s v1, v3, v1
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	WORD $0x4e25cc22 // fmla.4s v2, v1, v5
+	WORD $0x4e27cc24 // fmla.4s v4, v1, v7
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	WORD $0x4ea1d801 // frecpe.4s v1, v0
+	WORD $0x4e21fc00 // frecps.4s v0, v0, v1
+	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
+	WORD $0x4e20cc46 // fmla.4s v6, v2, v0
+	WORD $0x4e20cc88 // fmla.4s v8, v4, v0
+	MOVD 136(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ F6, 0(R5)
+	MOVD 144(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ F8, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	MOVD 136(R4), R5
+	ADD R2<<2, R5, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	MOVD 144(R4), R5
+	ADD R2<<2, R5, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	MOVD 136(R4), R5
+	ADD R2<<2, R5, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	MOVD 144(R4), R5
+	ADD R2<<2, R5, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runSpreadInTimeNEON(SB), 0, $240-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+16(SB), R5
+	VLD1R (R5), [V23.S4]
+	MOVD 2128(R0), R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V24.S4]
+	MOVD 2128(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V25.S4]
+	MOVD 2128(R0), R5
+	ADD $20, R5, R5
+	VLD1R (R5), [V26.S4]
+	MOVD 2128(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V27.S4]
+	MOVD 2128(R0), R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V28.S4]
+	MOVD 2128(R0), R5
+	ADD $16, R5, R5
+	VLD1R (R5), [V29.S4]
+	MOVD 2128(R0), R5
+	ADD $24, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD 2128(R0), R5
+	ADD $28, R5, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 2144(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 2136(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 2200(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 2192(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R14
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R16
+	ADD $0, R3, R6
+	MOVD 624(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 616(R0), R5
+	ADD R5, R6, R17
+	ADD $0, R3, R6
+	MOVD 456(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 448(R0), R5
+	ADD R5, R6, R19
+	ADD $0, R3, R6
+	MOVD 512(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 504(R0), R5
+	ADD R5, R6, R20
+	ADD $0, R3, R6
+	MOVD 568(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 560(R0), R5
+	ADD R5, R6, R21
+	ADD $0, R3, R6
+	MOVD 848(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 840(R0), R5
+	ADD R5, R6, R22
+	ADD $0, R3, R6
+	MOVD 680(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 672(R0), R5
+	ADD R5, R6, R23
+	ADD $0, R3, R6
+	MOVD 736(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 728(R0), R5
+	ADD R5, R6, R24
+	ADD $0, R3, R6
+	MOVD 792(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 784(R0), R5
+	ADD R5, R6, R25
+	ADD $0, R3, R6
+	MOVD 1072(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1064(R0), R5
+	ADD R5, R6, R26
+	ADD $0, R3, R6
+	MOVD 904(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 896(R0), R5
+	ADD R6, R5
+	MOVD R5, 0(R4)
+	ADD $0, R3, R6
+	MOVD 960(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 952(R0), R5
+	ADD R6, R5
+	MOVD R5, 8(R4)
+	ADD $0, R3, R6
+	MOVD 1016(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1008(R0), R5
+	ADD R6, R5
+	MOVD R5, 16(R4)
+	ADD $0, R3, R6
+	MOVD 1296(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1288(R0), R5
+	ADD R6, R5
+	MOVD R5, 24(R4)
+	ADD $0, R3, R6
+	MOVD 1128(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1120(R0), R5
+	ADD R6, R5
+	MOVD R5, 32(R4)
+	ADD $0, R3, R6
+	MOVD 1184(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1176(R0), R5
+	ADD R6, R5
+	MOVD R5, 40(R4)
+	ADD $0, R3, R6
+	MOVD 1240(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1232(R0), R5
+	ADD R6, R5
+	MOVD R5, 48(R4)
+	ADD $0, R3, R6
+	MOVD 1520(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1512(R0), R5
+	ADD R6, R5
+	MOVD R5, 56(R4)
+	ADD $0, R3, R6
+	MOVD 1352(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1344(R0), R5
+	ADD R6, R5
+	MOVD R5, 64(R4)
+	ADD $0, R3, R6
+	MOVD 1408(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1400(R0), R5
+	ADD R6, R5
+	MOVD R5, 72(R4)
+	ADD $0, R3, R6
+	MOVD 1464(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1456(R0), R5
+	ADD R6, R5
+	MOVD R5, 80(R4)
+	ADD $0, R3, R6
+	MOVD 1744(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1736(R0), R5
+	ADD R6, R5
+	MOVD R5, 88(R4)
+	ADD $0, R3, R6
+	MOVD 1576(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1568(R0), R5
+	ADD R6, R5
+	MOVD R5, 96(R4)
+	ADD $0, R3, R6
+	MOVD 1632(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1624(R0), R5
+	ADD R6, R5
+	MOVD R5, 104(R4)
+	ADD $0, R3, R6
+	MOVD 1688(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1680(R0), R5
+	ADD R6, R5
+	MOVD R5, 112(R4)
+	ADD $0, R3, R6
+	MOVD 1968(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1960(R0), R5
+	ADD R6, R5
+	MOVD R5, 120(R4)
+	ADD $0, R3, R6
+	MOVD 1800(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1792(R0), R5
+	ADD R6, R5
+	MOVD R5, 128(R4)
+	ADD $0, R3, R6
+	MOVD 1856(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1848(R0), R5
+	ADD R6, R5
+	MOVD R5, 136(R4)
+	ADD $0, R3, R6
+	MOVD 1912(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1904(R0), R5
+	ADD R6, R5
+	MOVD R5, 144(R4)
+	ADD $0, R3, R6
+	MOVD 2256(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 2248(R0), R5
+	ADD R6, R5
+	MOVD R5, 152(R4)
+	ADD $0, R3, R6
+	MOVD 2024(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 2016(R0), R5
+	ADD R6, R5
+	MOVD R5, 160(R4)
+	ADD $0, R3, R6
+	MOVD 2080(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 2072(R0), R5
+	ADD R6, R5
+	MOVD R5, 168(R4)
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F0
+	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
+	WORD $0x6e20df61 // fmul.4s v1, v27, v0
+	WORD $0x6e20dc21 // fmul.4s v1, v1, v0
+	WORD $0x4ea1db22 // frecpe.4s v2, v25
+	WORD $0x4e22ff23 // frecps.4s v3, v25, v2
+	WORD $0x6e23dc42 // fmul.4s v2, v2, v3
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x4e22cf81 // fmla.4s v1, v28, v2
+	WORD $0x6e39df22 // fmul.4s v2, v25, v25
+	WORD $0x6e22dc00 // fmul.4s v0, v0, v2
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F2
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e22df02 // fmul.4s v2, v24, v2
+	ADD R2<<2, R16, R5
+	FMOVQ 0(R5), F4
+	WORD $0x6e24dc84 // fmul.4s v4, v4, v4
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F5
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F6
+	WORD $0x4ea6d4a5 // fsub.4s v5, v5, v6
+	ADD R2<<2, R15, R5
+	FMOVQ 0(R5), F7
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F8
+	WORD $0x4ea8d4e7 // fsub.4s v7, v7, v8
+	VMOV V26.B16, V9.B16
+	WORD $0x4e20cfa9 // fmla.4s v9, v29, v0
+	WORD $0x6e25dcaa // fmul.4s v10, v5, v5
+	WORD $0x4e27ccea // fmla.4s v10, v7, v7
+	WORD $0x4e2acd22 // fmla.4s v2, v9, v10
+	WORD $0x4e22d6e2 // fadd.4s v2, v23, v2
+	WORD $0x4ea1d84a // frecpe.4s v10, v2
+	WORD $0x4e2afc42 // frecps.4s v2, v2, v10
+	WORD $0x6e22dd42 // fmul.4s v2, v10, v2
+	WORD $0x6e22dc82 // fmul.4s v2, v4, v2
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e25dc44 // fmul.4s v4, v2, v5
+	WORD $0x6e27dc45 // fmul.4s v5, v2, v7
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	ADD R2<<2, R17, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e22df02 // fmul.4s v2, v24, v2
+	ADD R2<<2, R21, R5
+	FMOVQ 0(R5), F7
+	WORD $0x6e27dce7 // fmul.4s v7, v7, v7
+	ADD R2<<2, R19, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4ea6d54a // fsub.4s v10, v10, v6
+	ADD R2<<2, R20, R5
+	FMOVQ 0(R5), F11
+	WORD $0x4ea8d56b // fsub.4s v11, v11, v8
+	WORD $0x6e2add4c // fmul.4s v12, v10, v10
+	WORD $0x4e2bcd6c // fmla.4s v12, v11, v11
+	WORD $0x4e2ccd22 // fmla.4s v2, v9, v12
+	WORD $0x4e22d6e2 // fadd.4s v2, v23, v2
+	WORD $0x4ea1d84c // frecpe.4s v12, v2
+	WORD $0x4e2cfc42 // frecps.4s v2, v2, v12
+	WORD $0x6e22dd82 // fmul.4s v2, v12, v2
+	WORD $0x6e22dce2 // fmul.4s v2, v7, v2
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x4e2acc44 // fmla.4s v4, v2, v10
+	WORD $0x4e2bcc45 // fmla.4s v5, v2, v11
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	ADD R2<<2, R22, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e22df02 // fmul.4s v2, v24, v2
+	ADD R2<<2, R25, R5
+	FMOVQ 0(R5), F7
+	WORD $0x6e27dce7 // fmul.4s v7, v7, v7
+	ADD R2<<2, R23, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4ea6d54a // fsub.4s v10, v10, v6
+	ADD R2<<2, R24, R5
+	FMOVQ 0(R5), F11
+	WORD $0x4ea8d56b // fsub.4s v11, v11, v8
+	WORD $0x6e2add4c // fmul.4s v12, v10, v10
+	WORD $0x4e2bcd6c // fmla.4s v12, v11, v11
+	WORD $0x4e2ccd22 // fmla.4s v2, v9, v12
+	WORD $0x4e22d6e2 // fadd.4s v2, v23, v2
+	WORD $0x4ea1d84c // frecpe.4s v12, v2
+	WORD $0x4e2cfc42 // frecps.4s v2, v2, v12
+	WORD $0x6e22dd82 // fmul.4s v2, v12, v2
+	WORD $0x6e22dce2 // fmul.4s v2, v7, v2
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x4e2acc44 // fmla.4s v4, v2, v10
+	WORD $0x4e2bcc45 // fmla.4s v5, v2, v11
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	ADD R2<<2, R26, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e22df02 // fmul.4s v2, v24, v2
+	MOVD 16(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F7
+	WORD $0x6e27dce7 // fmul.4s v7, v7, v7
+	MOVD 0(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4ea6d54a // fsub.4s v10, v10, v6
+	MOVD 8(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F11
+	WORD $0x4ea8d56b // fsub.4s v11, v11, v8
+	WORD $0x6e2add4c // fmul.4s v12, v10, v10
+	WORD $0x4e2bcd6c // fmla.4s v12, v11, v11
+	WORD $0x4e2ccd22 // fmla.4s v2, v9, v12
+	WORD $0x4e22d6e2 // fadd.4s v2, v23, v2
+	WORD $0x4ea1d84c // frecpe.4s v12, v2
+	WORD $0x4e2cfc42 // frecps.4s v2, v2, v12
+	WORD $0x6e22dd82 // fmul.4s v2, v12, v2
+	WORD $0x6e22dce2 // fmul.4s v2, v7, v2
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x4e2acc44 // fmla.4s v4, v2, v10
+	WORD $0x4e2bcc45 // fmla.4s v5, v2, v11
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	MOVD 24(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e22df02 // fmul.4s v2, v24, v2
+	MOVD 48(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F7
+	WORD $0x6e27dce7 // fmul.4s v7, v7, v7
+	MOVD 32(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4ea6d54a // fsub.4s v10, v10, v6
+	MOVD 40(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F11
+	WORD $0x4ea8d56b // fsub.4s v11, v11, v8
+	WORD $0x6e2add4c // fmul.4s v12, v10, v10
+	WORD $0x4e2bcd6c // fmla.4s v12, v11, v11
+	WORD $0x4e2ccd22 // fmla.4s v2, v9, v12
+	WORD $0x4e22d6e2 // fadd.4s v2, v23, v2
+	WORD $0x4ea1d84c // frecpe.4s v12, v2
+	WORD $0x4e2cfc42 // frecps.4s v2, v2, v12
+	WORD $0x6e22dd82 // fmul.4s v2, v12, v2
+	WORD $0x6e22dce2 // fmul.4s v2, v7, v2
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x4e2acc44 // fmla.4s v4, v2, v10
+	WORD $0x4e2bcc45 // fmla.4s v5, v2, v11
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	MOVD 56(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e22df02 // fmul.4s v2, v24, v2
+	MOVD 80(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F7
+	WORD $0x6e27dce7 // fmul.4s v7, v7, v7
+	MOVD 64(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4ea6d54a // fsub.4s v10, v10, v6
+	MOVD 72(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F11
+	WORD $0x4ea8d56b // fsub.4s v11, v11, v8
+	WORD $0x6e2add4c // fmul.4s v12, v10, v10
+	WORD $0x4e2bcd6c // fmla.4s v12, v11, v11
+	WORD $0x4e2ccd22 // fmla.4s v2, v9, v12
+	WORD $0x4e22d6e2 // fadd.4s v2, v23, v2
+	WORD $0x4ea1d84c // frecpe.4s v12, v2
+	WORD $0x4e2cfc42 // frecps.4s v2, v2, v12
+	WORD $0x6e22dd82 // fmul.4s v2, v12, v2
+	WORD $0x6e22dce2 // fmul.4s v2, v7, v2
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x4e2acc44 // fmla.4s v4, v2, v10
+	WORD $0x4e2bcc45 // fmla.4s v5, v2, v11
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	MOVD 88(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e22df02 // fmul.4s v2, v24, v2
+	MOVD 112(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F7
+	WORD $0x6e27dce7 // fmul.4s v7, v7, v7
+	MOVD 96(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4ea6d54a // fsub.4s v10, v10, v6
+	MOVD 104(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F11
+	WORD $0x4ea8d56b // fsub.4s v11, v11, v8
+	WORD $0x6e2add4c // fmul.4s v12, v10, v10
+	WORD $0x4e2bcd6c // fmla.4s v12, v11, v11
+	WORD $0x4e2ccd22 // fmla.4s v2, v9, v12
+	WORD $0x4e22d6e2 // fadd.4s v2, v23, v2
+	WORD $0x4ea1d84c // frecpe.4s v12, v2
+	WORD $0x4e2cfc42 // frecps.4s v2, v2, v12
+	WORD $0x6e22dd82 // fmul.4s v2, v12, v2
+	WORD $0x6e22dce2 // fmul.4s v2, v7, v2
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x4e2acc44 // fmla.4s v4, v2, v10
+	WORD $0x4e2bcc45 // fmla.4s v5, v2, v11
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	MOVD 120(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e22df02 // fmul.4s v2, v24, v2
+	MOVD 144(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F3
+	WORD $0x6e23dc63 // fmul.4s v3, v3, v3
+	MOVD 128(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F7
+	WORD $0x4ea6d4e7 // fsub.4s v7, v7, v6
+	MOVD 136(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4ea8d54a // fsub.4s v10, v10, v8
+	WORD $0x6e27dceb // fmul.4s v11, v7, v7
+	WORD $0x4e2acd4b // fmla.4s v11, v10, v10
+	WORD $0x4e2bcd22 // fmla.4s v2, v9, v11
+	WORD $0x4e22d6e2 // fadd.4s v2, v23, v2
+	WORD $0x4ea1d849 // frecpe.4s v9, v2
+	WORD $0x4e29fc42 // frecps.4s v2, v2, v9
+	WORD $0x6e22dd22 // fmul.4s v2, v9, v2
+	WORD $0x6e22dc62 // fmul.4s v2, v3, v2
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x4e27cc44 // fmla.4s v4, v2, v7
+	WORD $0x4e2acc45 // fmla.4s v5, v2, v10
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	MOVD 152(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F2
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e22dfc2 // fmul.4s v2, v30, v2
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4ea6d463 // fsub.4s v3, v3, v6
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F7
+	WORD $0x4ea8d4e7 // fsub.4s v7, v7, v8
+	VMOV V26.B16, V9.B16
+	WORD $0x4e20cfe9 // fmla.4s v9, v31, v0
+	WORD $0x6e23dc60 // fmul.4s v0, v3, v3
+	WORD $0x4e27cce0 // fmla.4s v0, v7, v7
+	VMOV V23.B16, V10.B16
+	WORD $0x4e20cd2a // fmla.4s v10, v9, v0
+	WORD $0x4ea1d940 // frecpe.4s v0, v10
+	WORD $0x4e20fd49 // frecps.4s v9, v10, v0
+	WORD $0x6e29dc00 // fmul.4s v0, v0, v9
+	WORD $0x6e20dc40 // fmul.4s v0, v2, v0
+	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
+	WORD $0x4e23cc04 // fmla.4s v4, v0, v3
+	WORD $0x4e27cc05 // fmla.4s v5, v0, v7
+	WORD $0x4e20d420 // fadd.4s v0, v1, v0
+	WORD $0x4ea1d801 // frecpe.4s v1, v0
+	WORD $0x4e21fc00 // frecps.4s v0, v0, v1
+	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
+	WORD $0x4e20cc86 // fmla.4s v6, v4, v0
+	WORD $0x4e20cca8 // fmla.4s v8, v5, v0
+	MOVD 160(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ F6, 0(R5)
+	MOVD 168(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ F8, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	MOVD 160(R4), R5
+	ADD R2<<2, R5, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	MOVD 168(R4), R5
+	ADD R2<<2, R5, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	MOVD 160(R4), R5
+	ADD R2<<2, R5, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	MOVD 168(R4), R5
+	ADD R2<<2, R5, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runStackNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+
+row:
+	ADD $-1, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R8
+	ADD $1, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R9
+	ADD $2, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R11
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<0, R8, R5
+	FMOVS 0(R5), F0
+	VUXTL V0.B8, V0.H8
+	VUXTL V0.H4, V0.S4
+	WORD $0x4f285400 // shl.4s v0, v0, #8
+	ADD R2<<0, R7, R5
+	FMOVS 0(R5), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x4ea01c20 // orr.16b v0, v1, v0
+	ADD R2<<0, R9, R5
+	FMOVS 0(R5), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x4f305421 // shl.4s v1, v1, #16
+	WORD $0x4ea11c00 // orr.16b v0, v0, v1
+	ADD R2<<0, R10, R5
+	FMOVS 0(R5), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x4f385421 // shl.4s v1, v1, #24
+	WORD $0x4ea11c00 // orr.16b v0, v0, v1
+	ADD R2<<2, R11, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R11, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R11, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
@@ -2913,113 +6206,6 @@ TEXT ·runSumColumnNEON(SB), 0, $64-16
 	ADD $16, RSP, R4
 
 row:
-	ADD $-3, R3, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R7
-	ADD $-2, R3, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R8
-	ADD $-1, R3, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R9
-	ADD $0, R3, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R10
-	ADD $1, R3, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R11
-	ADD $2, R3, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R12
-	ADD $3, R3, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R13
-	ADD $0, R3, R6
-	MOVD 64(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 56(R0), R5
-	ADD R5, R6, R14
-	MOVD 0(R1), R2
-
-vector:
-	ADD R2<<2, R7, R5
-	FMOVQ 0(R5), F0
-	ADD R2<<2, R8, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4ea18400 // add.4s v0, v0, v1
-	ADD R2<<2, R9, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4ea18400 // add.4s v0, v0, v1
-	ADD R2<<2, R10, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4ea18400 // add.4s v0, v0, v1
-	ADD R2<<2, R11, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4ea18400 // add.4s v0, v0, v1
-	ADD R2<<2, R12, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4ea18400 // add.4s v0, v0, v1
-	ADD R2<<2, R13, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4ea18400 // add.4s v0, v0, v1
-	ADD R2<<2, R14, R5
-	FMOVQ F0, 0(R5)
-	ADD $4, R2
-	MOVD 8(R1), R5
-	CMP R5, R2
-	BLT vector
-	MOVD 0(R1), R2
-	CMP $0, R2
-	BNE leftDone
-	ADD R2<<2, R14, R5
-	MOVW 0(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, -64(R5)
-	FMOVQ F0, -48(R5)
-	FMOVQ F0, -32(R5)
-	FMOVQ F0, -16(R5)
-
-leftDone:
-	MOVD 8(R1), R2
-	MOVD 32(R1), R5
-	CMP R5, R2
-	BNE rightDone
-	ADD R2<<2, R14, R5
-	MOVW -4(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, 0(R5)
-	FMOVQ F0, 16(R5)
-	FMOVQ F0, 32(R5)
-	FMOVQ F0, 48(R5)
-
-rightDone:
-	ADD $1, R3
-	MOVD 24(R1), R5
-	CMP R5, R3
-	BLT row
-	RET
-
-TEXT ·runSumColumn5NEON(SB), 0, $64-16
-	MOVD k+0(FP), R0
-	MOVD region+8(FP), R1
-	MOVD 16(R1), R3
-	ADD $16, RSP, R4
-
-row:
 	ADD $-2, R3, R6
 	MOVD 8(R0), R5
 	MOVD (R5)(R6<<3), R6
@@ -3104,564 +6290,184 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runSweepNEON(SB), 0, $112-16
+TEXT ·runSweepNEON(SB), 0, $64-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD 1072(R0), R5
-	ADD $4, R5, R5
-	VLD1R (R5), [V22.S4]
-	MOVD 1072(R0), R5
+	MOVD 728(R0), R5
 	ADD $0, R5, R5
-	VLD1R (R5), [V23.S4]
-	MOVD 616(R0), R5
-	ADD $24, R5, R5
-	VLD1R (R5), [V24.S4]
-	MOVD 616(R0), R5
-	ADD $12, R5, R5
-	VLD1R (R5), [V25.S4]
-	MOVD 616(R0), R5
-	ADD $68, R5, R5
-	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+136(SB), R5
-	VLD1R (R5), [V27.S4]
-	MOVD 616(R0), R5
-	ADD $8, R5, R5
 	VLD1R (R5), [V28.S4]
-	MOVD 616(R0), R5
-	ADD $0, R5, R5
+	MOVD 728(R0), R5
+	ADD $4, R5, R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+92(SB), R5
+	MOVD 728(R0), R5
+	ADD $8, R5, R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+96(SB), R5
+	MOVD 728(R0), R5
+	ADD $12, R5, R5
 	VLD1R (R5), [V31.S4]
 
 row:
-	ADD $0, R3, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R7
-	ADD $0, R3, R6
-	MOVD 64(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 56(R0), R5
-	ADD R5, R6, R8
-	ADD $0, R3, R6
-	MOVD 744(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 736(R0), R5
-	ADD R5, R6, R9
-	ADD $0, R3, R6
-	MOVD 232(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 224(R0), R5
-	ADD R5, R6, R10
-	ADD $0, R3, R6
-	MOVD 120(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 112(R0), R5
-	ADD R5, R6, R11
-	ADD $0, R3, R6
-	MOVD 176(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 168(R0), R5
-	ADD R5, R6, R12
-	ADD $0, R3, R6
-	MOVD 344(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 336(R0), R5
-	ADD R5, R6, R13
-	ADD $0, R3, R6
-	MOVD 288(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 280(R0), R5
-	ADD R5, R6, R14
 	ADD $0, R3, R6
 	MOVD 400(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 392(R0), R5
-	ADD R5, R6, R15
+	ADD R5, R6, R7
 	ADD $0, R3, R6
 	MOVD 456(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 448(R0), R5
-	ADD R5, R6, R16
-	ADD $0, R3, R6
-	MOVD 800(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 792(R0), R5
-	ADD R5, R6, R17
-	ADD $-1, R3, R6
-	MOVD 800(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 792(R0), R5
-	ADD R5, R6, R19
-	ADD $1, R3, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R20
-	ADD $-1, R3, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R21
-	ADD $1, R3, R6
-	MOVD 64(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 56(R0), R5
-	ADD R5, R6, R22
-	ADD $-1, R3, R6
-	MOVD 64(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 56(R0), R5
-	ADD R5, R6, R23
-	ADD $0, R3, R6
-	MOVD 512(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 504(R0), R5
-	ADD R5, R6, R24
-	ADD $0, R3, R6
-	MOVD 968(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 960(R0), R5
-	ADD R5, R6, R25
-	ADD $0, R3, R6
-	MOVD 568(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 560(R0), R5
-	ADD R5, R6, R26
-	ADD $0, R3, R6
-	MOVD 1024(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 1016(R0), R5
-	ADD R6, R5
-	MOVD R5, 0(R4)
-	ADD $0, R3, R6
-	MOVD 632(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 624(R0), R5
-	ADD R6, R5
-	MOVD R5, 8(R4)
-	ADD $0, R3, R6
-	MOVD 688(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 680(R0), R5
-	ADD R6, R5
-	MOVD R5, 16(R4)
-	ADD $0, R3, R6
-	MOVD 856(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 848(R0), R5
-	ADD R6, R5
-	MOVD R5, 24(R4)
-	ADD $0, R3, R6
-	MOVD 912(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 904(R0), R5
-	ADD R6, R5
-	MOVD R5, 32(R4)
-	MOVD 0(R1), R2
-
-vector:
-	ADD R2<<2, R11, R5
-	FMOVQ 0(R5), F0
-	ADD R2<<2, R7, R5
-	FMOVQ 0(R5), F1
-	ADD R2<<2, R10, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4e21cc02 // fmla.4s v2, v0, v1
-	ADD R2<<2, R12, R5
-	FMOVQ 0(R5), F3
-	ADD R2<<2, R8, R5
-	FMOVQ 0(R5), F4
-	WORD $0x4e24cc62 // fmla.4s v2, v3, v4
-	ADD R2<<2, R14, R5
-	FMOVQ 0(R5), F5
-	ADD R2<<2, R13, R5
-	FMOVQ 0(R5), F6
-	WORD $0x4e24cca6 // fmla.4s v6, v5, v4
-	ADD R2<<2, R15, R5
-	FMOVQ 0(R5), F7
-	WORD $0x4e22cc47 // fmla.4s v7, v2, v2
-	WORD $0x4e26ccc7 // fmla.4s v7, v6, v6
-	WORD $0x4e39f4e8 // fmax.4s v8, v7, v25
-	WORD $0x6ea1d909 // frsqrte.4s v9, v8
-	WORD $0x6e29dd0a // fmul.4s v10, v8, v9
-	WORD $0x4ea9fd4a // frsqrts.4s v10, v10, v9
-	WORD $0x6e2add29 // fmul.4s v9, v9, v10
-	WORD $0x6e29df0a // fmul.4s v10, v24, v9
-	WORD $0x4e28d4e7 // fadd.4s v7, v7, v8
-	WORD $0x6ea0fb88 // fneg.4s v8, v28
-	WORD $0x4e29cce8 // fmla.4s v8, v7, v9
-	WORD $0x6e28df67 // fmul.4s v7, v27, v8
-	ADD R2<<2, R16, R5
-	FMOVQ 0(R5), F8
-	WORD $0x4e27cf48 // fmla.4s v8, v26, v7
-	WORD $0x6e3ddd07 // fmul.4s v7, v8, v29
-	WORD $0x4e3ef4e7 // fmax.4s v7, v7, v30
-	MOVD $constants<>+100(SB), R5
-	VLD1R (R5), [V8.S4]
-	WORD $0x4e3fcce8 // fmla.4s v8, v7, v31
-	WORD $0x4ea1b907 // fcvtzs.4s v7, v8
-	MOVD $constants<>+104(SB), R5
-	VLD1R (R5), [V8.S4]
-	WORD $0x4e281ce8 // and.16b v8, v7, v8
-	MOVD $constants<>+16(SB), R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4ea91d08 // orr.16b v8, v8, v9
-	MOVD $constants<>+108(SB), R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4e291ce7 // and.16b v7, v7, v9
-	MOVD $constants<>+72(SB), R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4e28cd09 // fmla.4s v9, v8, v8
-	WORD $0x6e29dce7 // fmul.4s v7, v7, v9
-	MOVD 616(R0), R5
-	ADD $4, R5, R5
-	VLD1R (R5), [V8.S4]
-	WORD $0x6ea0f908 // fneg.4s v8, v8
-	MOVD $constants<>+112(SB), R5
-	VLD1R (R5), [V9.S4]
-	WORD $0x4e29cce8 // fmla.4s v8, v7, v9
-	MOVD $constants<>+8(SB), R5
-	VLD1R (R5), [V7.S4]
-	WORD $0x4e27f507 // fmax.4s v7, v8, v7
-	WORD $0x6e27dd48 // fmul.4s v8, v10, v7
-	ADD R2<<2, R9, R5
-	FMOVQ 0(R5), F9
-	ADD R2<<2, R9, R5
-	FMOVQ -4(R5), F10
-	WORD $0x4e2ad52b // fadd.4s v11, v9, v10
-	ADD R2<<2, R17, R5
-	FMOVQ 0(R5), F12
-	ADD R2<<2, R19, R5
-	FMOVQ 0(R5), F13
-	WORD $0x4e2dd58e // fadd.4s v14, v12, v13
-	WORD $0x4e2ed56b // fadd.4s v11, v11, v14
-	MOVD 616(R0), R5
-	ADD $28, R5, R5
-	VLD1R (R5), [V14.S4]
-	WORD $0x4e2ed56b // fadd.4s v11, v11, v14
-	ADD R2<<2, R7, R5
-	FMOVQ 4(R5), F14
-	WORD $0x4ea1d5ce // fsub.4s v14, v14, v1
-	ADD R2<<2, R20, R5
-	FMOVQ 0(R5), F15
-	WORD $0x4ea1d5ef // fsub.4s v15, v15, v1
-	WORD $0x6e2edd30 // fmul.4s v16, v9, v14
-	WORD $0x4e2fcd90 // fmla.4s v16, v12, v15
-	ADD R2<<2, R7, R5
-	FMOVQ -4(R5), F17
-	WORD $0x4ea1d631 // fsub.4s v17, v17, v1
-	WORD $0x4e31cd50 // fmla.4s v16, v10, v17
-	ADD R2<<2, R21, R5
-	FMOVQ 0(R5), F17
-	WORD $0x4ea1d631 // fsub.4s v17, v17, v1
-	WORD $0x4e31cdb0 // fmla.4s v16, v13, v17
-	ADD R2<<2, R8, R5
-	FMOVQ 4(R5), F17
-	WORD $0x4ea4d631 // fsub.4s v17, v17, v4
-	ADD R2<<2, R22, R5
-	FMOVQ 0(R5), F18
-	WORD $0x4ea4d652 // fsub.4s v18, v18, v4
-	WORD $0x6e31dd29 // fmul.4s v9, v9, v17
-	WORD $0x4e32cd89 // fmla.4s v9, v12, v18
-	ADD R2<<2, R8, R5
-	FMOVQ -4(R5), F12
-	WORD $0x4ea4d58c // fsub.4s v12, v12, v4
-	WORD $0x4e2ccd49 // fmla.4s v9, v10, v12
-	ADD R2<<2, R23, R5
-	FMOVQ 0(R5), F10
-	WORD $0x4ea4d54a // fsub.4s v10, v10, v4
-	WORD $0x4e2acda9 // fmla.4s v9, v13, v10
-	MOVD $constants<>+16(SB), R5
-	VLD1R (R5), [V10.S4]
-	WORD $0x4ea7d547 // fsub.4s v7, v10, v7
-	WORD $0x6e2eddca // fmul.4s v10, v14, v14
-	WORD $0x4e2fcdea // fmla.4s v10, v15, v15
-	WORD $0x6e31de2c // fmul.4s v12, v17, v17
-	WORD $0x4e32ce4c // fmla.4s v12, v18, v18
-	WORD $0x4e2cd54a // fadd.4s v10, v10, v12
-	MOVD 616(R0), R5
-	ADD $20, R5, R5
-	VLD1R (R5), [V12.S4]
-	WORD $0x4e2cf54a // fmax.4s v10, v10, v12
-	WORD $0x6ea1d94c // frsqrte.4s v12, v10
-	WORD $0x6e2cdd4a // fmul.4s v10, v10, v12
-	WORD $0x4eacfd4a // frsqrts.4s v10, v10, v12
-	WORD $0x6e2add8a // fmul.4s v10, v12, v10
-	WORD $0x6e2adce7 // fmul.4s v7, v7, v10
-	ADD R2<<2, R24, R5
-	FMOVQ 0(R5), F10
-	WORD $0x6e27dd4a // fmul.4s v10, v10, v7
-	ADD R2<<2, R25, R5
-	FMOVQ F10, 0(R5)
-	ADD R2<<2, R26, R5
-	FMOVQ 0(R5), F10
-	WORD $0x6e27dd47 // fmul.4s v7, v10, v7
-	MOVD 0(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ F7, 0(R5)
-	WORD $0x6e20dd07 // fmul.4s v7, v8, v0
-	WORD $0x6e23dd0a // fmul.4s v10, v8, v3
-	WORD $0x6e25dd08 // fmul.4s v8, v8, v5
-	WORD $0x4ea2ccf0 // fmls.4s v16, v7, v2
-	WORD $0x4ea2cd49 // fmls.4s v9, v10, v2
-	WORD $0x4ea6cd09 // fmls.4s v9, v8, v6
-	VMOV V11.B16, V2.B16
-	WORD $0x4e20cce2 // fmla.4s v2, v7, v0
-	WORD $0x6e23dce0 // fmul.4s v0, v7, v3
-	WORD $0x4e23cd4b // fmla.4s v11, v10, v3
-	WORD $0x4e25cd0b // fmla.4s v11, v8, v5
-	WORD $0x6e2bdc43 // fmul.4s v3, v2, v11
-	WORD $0x4ea0cc03 // fmls.4s v3, v0, v0
-	WORD $0x4ea1d865 // frecpe.4s v5, v3
-	WORD $0x4e25fc63 // frecps.4s v3, v3, v5
-	WORD $0x6e23dca3 // fmul.4s v3, v5, v3
-	WORD $0x6e30dd65 // fmul.4s v5, v11, v16
-	WORD $0x4ea9cc05 // fmls.4s v5, v0, v9
-	WORD $0x6e23dca5 // fmul.4s v5, v5, v3
-	MOVD 8(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F6
-	WORD $0x4ea6d426 // fsub.4s v6, v1, v6
-	WORD $0x4e26cec1 // fmla.4s v1, v22, v6
-	WORD $0x4e25cee1 // fmla.4s v1, v23, v5
-	WORD $0x6e29dc42 // fmul.4s v2, v2, v9
-	WORD $0x4eb0cc02 // fmls.4s v2, v0, v16
-	WORD $0x6e23dc40 // fmul.4s v0, v2, v3
-	MOVD 16(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4ea2d482 // fsub.4s v2, v4, v2
-	WORD $0x4e22cec4 // fmla.4s v4, v22, v2
-	WORD $0x4e20cee4 // fmla.4s v4, v23, v0
-	MOVD 24(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ F1, 0(R5)
-	MOVD 32(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ F4, 0(R5)
-	ADD $4, R2
-	MOVD 8(R1), R5
-	CMP R5, R2
-	BLT vector
-	MOVD 0(R1), R2
-	CMP $0, R2
-	BNE leftDone
-	ADD R2<<2, R25, R5
-	MOVW 0(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, -64(R5)
-	FMOVQ F0, -48(R5)
-	FMOVQ F0, -32(R5)
-	FMOVQ F0, -16(R5)
-	MOVD 0(R4), R5
-	ADD R2<<2, R5, R5
-	MOVW 0(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, -64(R5)
-	FMOVQ F0, -48(R5)
-	FMOVQ F0, -32(R5)
-	FMOVQ F0, -16(R5)
-	MOVD 24(R4), R5
-	ADD R2<<2, R5, R5
-	MOVW 0(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, -64(R5)
-	FMOVQ F0, -48(R5)
-	FMOVQ F0, -32(R5)
-	FMOVQ F0, -16(R5)
-	MOVD 32(R4), R5
-	ADD R2<<2, R5, R5
-	MOVW 0(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, -64(R5)
-	FMOVQ F0, -48(R5)
-	FMOVQ F0, -32(R5)
-	FMOVQ F0, -16(R5)
-
-leftDone:
-	MOVD 8(R1), R2
-	MOVD 32(R1), R5
-	CMP R5, R2
-	BNE rightDone
-	ADD R2<<2, R25, R5
-	MOVW -4(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, 0(R5)
-	FMOVQ F0, 16(R5)
-	FMOVQ F0, 32(R5)
-	FMOVQ F0, 48(R5)
-	MOVD 0(R4), R5
-	ADD R2<<2, R5, R5
-	MOVW -4(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, 0(R5)
-	FMOVQ F0, 16(R5)
-	FMOVQ F0, 32(R5)
-	FMOVQ F0, 48(R5)
-	MOVD 24(R4), R5
-	ADD R2<<2, R5, R5
-	MOVW -4(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, 0(R5)
-	FMOVQ F0, 16(R5)
-	FMOVQ F0, 32(R5)
-	FMOVQ F0, 48(R5)
-	MOVD 32(R4), R5
-	ADD R2<<2, R5, R5
-	MOVW -4(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, 0(R5)
-	FMOVQ F0, 16(R5)
-	FMOVQ F0, 32(R5)
-	FMOVQ F0, 48(R5)
-
-rightDone:
-	ADD $1, R3
-	MOVD 24(R1), R5
-	CMP R5, R3
-	BLT row
-	RET
-
-TEXT ·runWarpNEON(SB), 0, $80-16
-	MOVD k+0(FP), R0
-	MOVD region+8(FP), R1
-	MOVD 16(R1), R3
-	ADD $16, RSP, R4
-	MOVD $constants<>+8(SB), R5
-	VLD1R (R5), [V24.S4]
-	ADD $188, R0, R5
-	VLD1R (R5), [V25.S4]
-	ADD $192, R0, R5
-	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+28(SB), R5
-	FMOVQ (R5), F27
-	MOVD $constants<>+20(SB), R5
-	VLD1R (R5), [V28.S4]
-	ADD $184, R0, R5
-	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+32(SB), R5
-	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+136(SB), R5
-	VLD1R (R5), [V31.S4]
-
-row:
-	ADD $0, R3, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R7
-	ADD $0, R3, R6
-	MOVD 64(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 56(R0), R5
 	ADD R5, R6, R8
-	ADD $0, R3, R6
-	MOVD 120(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 112(R0), R5
-	ADD R5, R6, R9
-	ADD $0, R3, R6
-	MOVD 232(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 224(R0), R5
-	ADD R5, R6, R10
 	ADD $0, R3, R6
 	MOVD 288(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 280(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R10
+	ADD $1, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
 	ADD R5, R6, R11
+	ADD $-1, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R12
+	ADD $-1, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R13
+	ADD $1, R3, R6
+	MOVD 456(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 448(R0), R5
+	ADD R5, R6, R14
+	ADD $-1, R3, R6
+	MOVD 456(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 448(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R16
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R17
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R19
+	ADD $0, R3, R6
+	MOVD 512(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 504(R0), R5
+	ADD R5, R6, R20
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R21
+	ADD $0, R3, R6
+	MOVD 568(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 560(R0), R5
+	ADD R5, R6, R22
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R23
+	ADD $0, R3, R6
+	MOVD 624(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 616(R0), R5
+	ADD R5, R6, R24
+	ADD $0, R3, R6
+	MOVD 680(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 672(R0), R5
+	ADD R5, R6, R25
 	MOVD 0(R1), R2
 
 vector:
-	VDUP R2, V0.S4
-	WORD $0x4ebb8400 // add.4s v0, v0, v27
-	ADD R2<<2, R7, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4e219822 // frintm.4s v2, v1
-	WORD $0x4ea1b843 // fcvtzs.4s v3, v2
-	WORD $0x4ea38400 // add.4s v0, v0, v3
-	ADD R2<<2, R8, R5
-	FMOVQ 0(R5), F3
-	WORD $0x4e219864 // frintm.4s v4, v3
-	WORD $0x4ea1b885 // fcvtzs.4s v5, v4
-	VDUP R3, V6.S4
-	WORD $0x4ea584c5 // add.4s v5, v6, v5
-	WORD $0x4ea2d421 // fsub.4s v1, v1, v2
-	WORD $0x4ea4d462 // fsub.4s v2, v3, v4
-	WORD $0x4ebc6400 // smax.4s v0, v0, v28
-	WORD $0x4ebd6c00 // smin.4s v0, v0, v29
-	WORD $0x4eb864a3 // smax.4s v3, v5, v24
-	WORD $0x4eb96c63 // smin.4s v3, v3, v25
-	WORD $0x4eba9c63 // mul.4s v3, v3, v26
-	WORD $0x4ea08463 // add.4s v3, v3, v0
-	FMOVQ F3, 0(R4)
-	MOVD 168(R0), R6
-	MOVW 0(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F4
-	MOVD 168(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	WORD $0x4e863884 // zip1.4s v4, v4, v6
-	MOVD 168(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	MOVD 168(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F3
-	WORD $0x4e8338c3 // zip1.4s v3, v6, v3
-	WORD $0x4ec33886 // zip1.2d v6, v4, v3
-	WORD $0x4ec37883 // zip2.2d v3, v4, v3
-	WORD $0x4ea6d463 // fsub.4s v3, v3, v6
-	WORD $0x4e21cc66 // fmla.4s v6, v3, v1
-	WORD $0x4ebe84a3 // add.4s v3, v5, v30
-	WORD $0x4eb86463 // smax.4s v3, v3, v24
-	WORD $0x4eb96c63 // smin.4s v3, v3, v25
-	WORD $0x4eba9c63 // mul.4s v3, v3, v26
-	WORD $0x4ea08460 // add.4s v0, v3, v0
-	FMOVQ F0, 0(R4)
-	MOVD 168(R0), R6
-	MOVW 0(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F3
-	MOVD 168(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F4
-	WORD $0x4e843863 // zip1.4s v3, v3, v4
-	MOVD 168(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F4
-	MOVD 168(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F0
-	WORD $0x4e803880 // zip1.4s v0, v4, v0
-	WORD $0x4ec03864 // zip1.2d v4, v3, v0
-	WORD $0x4ec07860 // zip2.2d v0, v3, v0
-	WORD $0x4ea4d400 // fsub.4s v0, v0, v4
-	WORD $0x4e21cc04 // fmla.4s v4, v0, v1
-	WORD $0x4ea6d480 // fsub.4s v0, v4, v6
-	WORD $0x4e22cc06 // fmla.4s v6, v0, v2
 	ADD R2<<2, R9, R5
 	FMOVQ 0(R5), F0
-	WORD $0x4e20d4c1 // fadd.4s v1, v6, v0
-	WORD $0x6e21dfe1 // fmul.4s v1, v31, v1
+	ADD R2<<2, R7, R5
+	FMOVQ 4(R5), F1
+	WORD $0x6e21dc01 // fmul.4s v1, v0, v1
 	ADD R2<<2, R10, R5
-	FMOVQ F1, 0(R5)
-	WORD $0x4ea0d4c0 // fsub.4s v0, v6, v0
+	FMOVQ 0(R5), F2
 	ADD R2<<2, R11, R5
-	FMOVQ F0, 0(R5)
+	FMOVQ 0(R5), F3
+	WORD $0x4e23cc41 // fmla.4s v1, v2, v3
+	ADD R2<<2, R9, R5
+	FMOVQ -4(R5), F3
+	ADD R2<<2, R7, R5
+	FMOVQ -4(R5), F4
+	WORD $0x4e24cc61 // fmla.4s v1, v3, v4
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F4
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4e25cc81 // fmla.4s v1, v4, v5
+	ADD R2<<2, R8, R5
+	FMOVQ 4(R5), F5
+	WORD $0x6e25dc00 // fmul.4s v0, v0, v5
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4e25cc40 // fmla.4s v0, v2, v5
+	ADD R2<<2, R8, R5
+	FMOVQ -4(R5), F2
+	WORD $0x4e22cc60 // fmla.4s v0, v3, v2
+	ADD R2<<2, R15, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22cc80 // fmla.4s v0, v4, v2
+	ADD R2<<2, R16, R5
+	FMOVQ 0(R5), F2
+	WORD $0x6e21dc42 // fmul.4s v2, v2, v1
+	ADD R2<<2, R17, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4ea0cc62 // fmls.4s v2, v3, v0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F4
+	WORD $0x6e24df84 // fmul.4s v4, v28, v4
+	ADD R2<<2, R20, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4e25cfa4 // fmla.4s v4, v29, v5
+	ADD R2<<2, R21, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4e25cfc4 // fmla.4s v4, v30, v5
+	WORD $0x4e22cfe4 // fmla.4s v4, v31, v2
+	ADD R2<<2, R19, R5
+	FMOVQ 0(R5), F2
+	WORD $0x6e20dc40 // fmul.4s v0, v2, v0
+	WORD $0x4ea1cc60 // fmls.4s v0, v3, v1
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F1
+	WORD $0x6e21df81 // fmul.4s v1, v28, v1
+	ADD R2<<2, R22, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22cfa1 // fmla.4s v1, v29, v2
+	ADD R2<<2, R23, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22cfc1 // fmla.4s v1, v30, v2
+	WORD $0x4e20cfe1 // fmla.4s v1, v31, v0
+	ADD R2<<2, R24, R5
+	FMOVQ F4, 0(R5)
+	ADD R2<<2, R25, R5
+	FMOVQ F1, 0(R5)
 	ADD $4, R2
 	MOVD 8(R1), R5
 	CMP R5, R2
@@ -3669,14 +6475,14 @@ vector:
 	MOVD 0(R1), R2
 	CMP $0, R2
 	BNE leftDone
-	ADD R2<<2, R10, R5
+	ADD R2<<2, R24, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
 	FMOVQ F0, -48(R5)
 	FMOVQ F0, -32(R5)
 	FMOVQ F0, -16(R5)
-	ADD R2<<2, R11, R5
+	ADD R2<<2, R25, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
@@ -3689,14 +6495,14 @@ leftDone:
 	MOVD 32(R1), R5
 	CMP R5, R2
 	BNE rightDone
-	ADD R2<<2, R10, R5
+	ADD R2<<2, R24, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
 	FMOVQ F0, 16(R5)
 	FMOVQ F0, 32(R5)
 	FMOVQ F0, 48(R5)
-	ADD R2<<2, R11, R5
+	ADD R2<<2, R25, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
@@ -3716,255 +6522,233 @@ TEXT ·runWarpCubicNEON(SB), 0, $80-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+16(SB), R5
+	MOVD $constants<>+152(SB), R5
 	VLD1R (R5), [V18.S4]
-	MOVD $constants<>+8(SB), R5
+	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V19.S4]
-	ADD $188, R0, R5
-	VLD1R (R5), [V20.S4]
-	ADD $192, R0, R5
-	VLD1R (R5), [V21.S4]
-	ADD $336, R0, R5
-	VLD1R (R5), [V22.S4]
-	MOVD $constants<>+116(SB), R5
-	VLD1R (R5), [V23.S4]
-	MOVD $constants<>+72(SB), R5
-	VLD1R (R5), [V24.S4]
-	MOVD $constants<>+32(SB), R5
-	VLD1R (R5), [V25.S4]
 	MOVD $constants<>+28(SB), R5
-	FMOVQ (R5), F26
-	MOVD $constants<>+148(SB), R5
-	VLD1R (R5), [V27.S4]
+	VLD1R (R5), [V20.S4]
+	MOVD $constants<>+156(SB), R5
+	VLD1R (R5), [V21.S4]
 	MOVD $constants<>+20(SB), R5
+	VLD1R (R5), [V22.S4]
+	MOVD $constants<>+68(SB), R5
+	VLD1R (R5), [V23.S4]
+	ADD $112, R0, R5
+	VLD1R (R5), [V24.S4]
+	ADD $116, R0, R5
+	VLD1R (R5), [V25.S4]
+	MOVD $constants<>+4(SB), R5
+	VLD1R (R5), [V26.S4]
+	MOVD $constants<>+32(SB), R5
+	VLD1R (R5), [V27.S4]
+	ADD $304, R0, R5
 	VLD1R (R5), [V28.S4]
-	ADD $184, R0, R5
+	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+36(SB), R5
+	ADD $308, R0, R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+136(SB), R5
+	ADD $312, R0, R5
 	VLD1R (R5), [V31.S4]
 
 row:
 	ADD $0, R3, R6
+	MOVD 128(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 120(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 184(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 176(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
 	MOVD 8(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 0(R0), R5
-	ADD R5, R6, R7
+	ADD R5, R6, R9
 	ADD $0, R3, R6
 	MOVD 64(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 56(R0), R5
-	ADD R5, R6, R8
-	ADD $0, R3, R6
-	MOVD 120(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 112(R0), R5
-	ADD R5, R6, R9
-	ADD $0, R3, R6
-	MOVD 232(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 224(R0), R5
 	ADD R5, R6, R10
 	ADD $0, R3, R6
-	MOVD 288(R0), R5
+	MOVD 464(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 280(R0), R5
+	MOVD 456(R0), R5
 	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 240(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 232(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 352(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 344(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 408(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 400(R0), R5
+	ADD R5, R6, R14
 	MOVD 0(R1), R2
 
 vector:
-	VDUP R2, V0.S4
-	WORD $0x4eba8400 // add.4s v0, v0, v26
-	ADD R2<<2, R7, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4e219822 // frintm.4s v2, v1
-	WORD $0x4ea1b843 // fcvtzs.4s v3, v2
-	WORD $0x4ea38400 // add.4s v0, v0, v3
-	ADD R2<<2, R8, R5
-	FMOVQ 0(R5), F3
-	WORD $0x4e219864 // frintm.4s v4, v3
-	WORD $0x4ea1b885 // fcvtzs.4s v5, v4
-	VDUP R3, V6.S4
-	WORD $0x4ea584c5 // add.4s v5, v6, v5
-	WORD $0x4ea2d421 // fsub.4s v1, v1, v2
-	WORD $0x4ea4d462 // fsub.4s v2, v3, v4
-	WORD $0x6e22dec3 // fmul.4s v3, v22, v2
-	WORD $0x4eb2d444 // fsub.4s v4, v2, v18
-	WORD $0x6e24dc63 // fmul.4s v3, v3, v4
-	WORD $0x4ea2d644 // fsub.4s v4, v18, v2
-	WORD $0x6e24dc64 // fmul.4s v4, v3, v4
-	WORD $0x6e22dc63 // fmul.4s v3, v3, v2
-	WORD $0x6e22dc46 // fmul.4s v6, v2, v2
-	VMOV V23.B16, V7.B16
-	WORD $0x4ea2cf07 // fmls.4s v7, v24, v2
-	WORD $0x6e27dcc2 // fmul.4s v2, v6, v7
-	WORD $0x4ea2d646 // fsub.4s v6, v18, v2
-	WORD $0x4ea3d4c6 // fsub.4s v6, v6, v3
-	WORD $0x4ea4d442 // fsub.4s v2, v2, v4
-	WORD $0x6e21dec7 // fmul.4s v7, v22, v1
-	WORD $0x4eb2d428 // fsub.4s v8, v1, v18
-	WORD $0x6e28dce7 // fmul.4s v7, v7, v8
-	WORD $0x4ea1d648 // fsub.4s v8, v18, v1
-	WORD $0x6e28dce8 // fmul.4s v8, v7, v8
-	WORD $0x6e21dce7 // fmul.4s v7, v7, v1
-	WORD $0x6e21dc29 // fmul.4s v9, v1, v1
-	VMOV V23.B16, V10.B16
-	WORD $0x4ea1cf0a // fmls.4s v10, v24, v1
-	WORD $0x6e2add21 // fmul.4s v1, v9, v10
-	WORD $0x4ea1d649 // fsub.4s v9, v18, v1
-	WORD $0x4ea7d529 // fsub.4s v9, v9, v7
-	WORD $0x4ea8d421 // fsub.4s v1, v1, v8
-	WORD $0x6eb98400 // sub.4s v0, v0, v25
-	WORD $0x4ebb84aa // add.4s v10, v5, v27
-	WORD $0x4ebc6400 // smax.4s v0, v0, v28
-	WORD $0x4ebd6c00 // smin.4s v0, v0, v29
-	WORD $0x4eb3654a // smax.4s v10, v10, v19
-	WORD $0x4eb46d4a // smin.4s v10, v10, v20
-	WORD $0x4eb59d4a // mul.4s v10, v10, v21
-	WORD $0x4ea0854a // add.4s v10, v10, v0
-	FMOVQ F10, 0(R4)
-	MOVD 168(R0), R6
-	MOVW 0(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F11
-	MOVD 168(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F12
-	WORD $0x4e8c396d // zip1.4s v13, v11, v12
-	MOVD 168(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F14
-	MOVD 168(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F10
-	WORD $0x4e8a39cf // zip1.4s v15, v14, v10
-	WORD $0x4ecf39b0 // zip1.2d v16, v13, v15
-	WORD $0x6e30dd10 // fmul.4s v16, v8, v16
-	WORD $0x4ecf79ad // zip2.2d v13, v13, v15
-	WORD $0x4e2dcd30 // fmla.4s v16, v9, v13
-	WORD $0x4e8c796b // zip2.4s v11, v11, v12
-	WORD $0x4e8a79ca // zip2.4s v10, v14, v10
-	WORD $0x4eca396c // zip1.2d v12, v11, v10
-	WORD $0x4e2ccc30 // fmla.4s v16, v1, v12
-	WORD $0x4eca796a // zip2.2d v10, v11, v10
-	WORD $0x4e2accf0 // fmla.4s v16, v7, v10
-	WORD $0x6e30dc84 // fmul.4s v4, v4, v16
-	WORD $0x4eb364aa // smax.4s v10, v5, v19
-	WORD $0x4eb46d4a // smin.4s v10, v10, v20
-	WORD $0x4eb59d4a // mul.4s v10, v10, v21
-	WORD $0x4ea0854a // add.4s v10, v10, v0
-	FMOVQ F10, 0(R4)
-	MOVD 168(R0), R6
-	MOVW 0(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F11
-	MOVD 168(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F12
-	WORD $0x4e8c396d // zip1.4s v13, v11, v12
-	MOVD 168(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F14
-	MOVD 168(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F10
-	WORD $0x4e8a39cf // zip1.4s v15, v14, v10
-	WORD $0x4ecf39b0 // zip1.2d v16, v13, v15
-	WORD $0x6e30dd10 // fmul.4s v16, v8, v16
-	WORD $0x4ecf79ad // zip2.2d v13, v13, v15
-	WORD $0x4e2dcd30 // fmla.4s v16, v9, v13
-	WORD $0x4e8c796b // zip2.4s v11, v11, v12
-	WORD $0x4e8a79ca // zip2.4s v10, v14, v10
-	WORD $0x4eca396c // zip1.2d v12, v11, v10
-	WORD $0x4e2ccc30 // fmla.4s v16, v1, v12
-	WORD $0x4eca796a // zip2.2d v10, v11, v10
-	WORD $0x4e2accf0 // fmla.4s v16, v7, v10
-	WORD $0x4e30ccc4 // fmla.4s v4, v6, v16
-	WORD $0x4eb984a6 // add.4s v6, v5, v25
-	WORD $0x4eb364c6 // smax.4s v6, v6, v19
-	WORD $0x4eb46cc6 // smin.4s v6, v6, v20
-	WORD $0x4eb59cc6 // mul.4s v6, v6, v21
-	WORD $0x4ea084c6 // add.4s v6, v6, v0
-	FMOVQ F6, 0(R4)
-	MOVD 168(R0), R6
-	MOVW 0(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F10
-	MOVD 168(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F11
-	WORD $0x4e8b394c // zip1.4s v12, v10, v11
-	MOVD 168(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F13
-	MOVD 168(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	WORD $0x4e8639ae // zip1.4s v14, v13, v6
-	WORD $0x4ece398f // zip1.2d v15, v12, v14
-	WORD $0x6e2fdd0f // fmul.4s v15, v8, v15
-	WORD $0x4ece798c // zip2.2d v12, v12, v14
-	WORD $0x4e2ccd2f // fmla.4s v15, v9, v12
-	WORD $0x4e8b794a // zip2.4s v10, v10, v11
-	WORD $0x4e8679a6 // zip2.4s v6, v13, v6
-	WORD $0x4ec6394b // zip1.2d v11, v10, v6
-	WORD $0x4e2bcc2f // fmla.4s v15, v1, v11
-	WORD $0x4ec67946 // zip2.2d v6, v10, v6
-	WORD $0x4e26ccef // fmla.4s v15, v7, v6
-	WORD $0x4e2fcc44 // fmla.4s v4, v2, v15
-	WORD $0x4ebe84a2 // add.4s v2, v5, v30
-	WORD $0x4eb36442 // smax.4s v2, v2, v19
-	WORD $0x4eb46c42 // smin.4s v2, v2, v20
-	WORD $0x4eb59c42 // mul.4s v2, v2, v21
-	WORD $0x4ea08440 // add.4s v0, v2, v0
-	FMOVQ F0, 0(R4)
-	MOVD 168(R0), R6
-	MOVW 0(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F2
-	MOVD 168(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F5
-	WORD $0x4e853846 // zip1.4s v6, v2, v5
-	MOVD 168(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F10
-	MOVD 168(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F0
-	WORD $0x4e80394b // zip1.4s v11, v10, v0
-	WORD $0x4ecb38cc // zip1.2d v12, v6, v11
-	WORD $0x6e2cdd08 // fmul.4s v8, v8, v12
-	WORD $0x4ecb78c6 // zip2.2d v6, v6, v11
-	WORD $0x4e26cd28 // fmla.4s v8, v9, v6
-	WORD $0x4e857842 // zip2.4s v2, v2, v5
-	WORD $0x4e807940 // zip2.4s v0, v10, v0
-	WORD $0x4ec03845 // zip1.2d v5, v2, v0
-	WORD $0x4e25cc28 // fmla.4s v8, v1, v5
-	WORD $0x4ec07840 // zip2.2d v0, v2, v0
-	WORD $0x4e20cce8 // fmla.4s v8, v7, v0
-	WORD $0x4e28cc64 // fmla.4s v4, v3, v8
 	ADD R2<<2, R9, R5
 	FMOVQ 0(R5), F0
-	WORD $0x4e20d481 // fadd.4s v1, v4, v0
-	WORD $0x6e21dfe1 // fmul.4s v1, v31, v1
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
 	ADD R2<<2, R10, R5
-	FMOVQ F1, 0(R5)
-	WORD $0x4ea0d480 // fsub.4s v0, v4, v0
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x4ea0d702 // fsub.4s v2, v24, v0
+	WORD $0x4ea1d723 // fsub.4s v3, v25, v1
+	WORD $0x4ea1f404 // fmin.4s v4, v0, v1
+	WORD $0x4ea2f482 // fmin.4s v2, v4, v2
+	WORD $0x4ea3f442 // fmin.4s v2, v2, v3
+	WORD $0x4e34d442 // fadd.4s v2, v2, v20
 	ADD R2<<2, R11, R5
+	FMOVQ F2, 0(R5)
+	WORD $0x4e219822 // frintm.4s v2, v1
+	WORD $0x4ea2d421 // fsub.4s v1, v1, v2
+	WORD $0x6e21dea3 // fmul.4s v3, v21, v1
+	WORD $0x4eb3d424 // fsub.4s v4, v1, v19
+	WORD $0x6e24dc63 // fmul.4s v3, v3, v4
+	WORD $0x6e21dc24 // fmul.4s v4, v1, v1
+	VMOV V22.B16, V5.B16
+	WORD $0x4ea1cee5 // fmls.4s v5, v23, v1
+	WORD $0x6e25dc84 // fmul.4s v4, v4, v5
+	WORD $0x4ea1d665 // fsub.4s v5, v19, v1
+	WORD $0x6e25dc65 // fmul.4s v5, v3, v5
+	WORD $0x6e21dc61 // fmul.4s v1, v3, v1
+	WORD $0x4ea4d663 // fsub.4s v3, v19, v4
+	WORD $0x4ea1d463 // fsub.4s v3, v3, v1
+	WORD $0x4ea5d484 // fsub.4s v4, v4, v5
+	WORD $0x4e219806 // frintm.4s v6, v0
+	WORD $0x4ea6d400 // fsub.4s v0, v0, v6
+	WORD $0x6e20dea7 // fmul.4s v7, v21, v0
+	WORD $0x4eb3d408 // fsub.4s v8, v0, v19
+	WORD $0x6e28dce7 // fmul.4s v7, v7, v8
+	WORD $0x6e20dc08 // fmul.4s v8, v0, v0
+	VMOV V22.B16, V9.B16
+	WORD $0x4ea0cee9 // fmls.4s v9, v23, v0
+	WORD $0x6e29dd08 // fmul.4s v8, v8, v9
+	WORD $0x4ea0d669 // fsub.4s v9, v19, v0
+	WORD $0x6e29dce9 // fmul.4s v9, v7, v9
+	WORD $0x6e20dce0 // fmul.4s v0, v7, v0
+	WORD $0x4ea8d667 // fsub.4s v7, v19, v8
+	WORD $0x4ea0d4e7 // fsub.4s v7, v7, v0
+	WORD $0x4ea9d508 // fsub.4s v8, v8, v9
+	WORD $0x4ea1b8c6 // fcvtzs.4s v6, v6
+	WORD $0x6eba84c6 // sub.4s v6, v6, v26
+	WORD $0x4ea1b842 // fcvtzs.4s v2, v2
+	WORD $0x4ebb64c6 // smax.4s v6, v6, v27
+	WORD $0x4ebc6cc6 // smin.4s v6, v6, v28
+	WORD $0x4ebd6442 // smax.4s v2, v2, v29
+	WORD $0x4ebe6c42 // smin.4s v2, v2, v30
+	WORD $0x4ebf9c42 // mul.4s v2, v2, v31
+	WORD $0x4ea68442 // add.4s v2, v2, v6
+	FMOVQ F2, 0(R4)
+	MOVD 288(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	MOVD 288(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F10
+	WORD $0x4e8a38cb // zip1.4s v11, v6, v10
+	MOVD 288(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F12
+	MOVD 288(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F2
+	WORD $0x4e82398d // zip1.4s v13, v12, v2
+	WORD $0x4ecd396e // zip1.2d v14, v11, v13
+	WORD $0x4e321dcf // and.16b v15, v14, v18
+	WORD $0x4e21d9ef // scvtf.4s v15, v15
+	WORD $0x6e2fdcaf // fmul.4s v15, v5, v15
+	WORD $0x4f3805d0 // sshr.4s v16, v14, #8
+	WORD $0x4e321e10 // and.16b v16, v16, v18
+	WORD $0x4e21da10 // scvtf.4s v16, v16
+	WORD $0x4e30cc6f // fmla.4s v15, v3, v16
+	WORD $0x4f3005d0 // sshr.4s v16, v14, #16
+	WORD $0x4e321e10 // and.16b v16, v16, v18
+	WORD $0x4e21da10 // scvtf.4s v16, v16
+	WORD $0x4e30cc8f // fmla.4s v15, v4, v16
+	WORD $0x4f2805ce // sshr.4s v14, v14, #24
+	WORD $0x4e321dce // and.16b v14, v14, v18
+	WORD $0x4e21d9ce // scvtf.4s v14, v14
+	WORD $0x4e2ecc2f // fmla.4s v15, v1, v14
+	WORD $0x6e2fdd29 // fmul.4s v9, v9, v15
+	WORD $0x4ecd796b // zip2.2d v11, v11, v13
+	WORD $0x4e321d6d // and.16b v13, v11, v18
+	WORD $0x4e21d9ad // scvtf.4s v13, v13
+	WORD $0x6e2ddcad // fmul.4s v13, v5, v13
+	WORD $0x4f38056e // sshr.4s v14, v11, #8
+	WORD $0x4e321dce // and.16b v14, v14, v18
+	WORD $0x4e21d9ce // scvtf.4s v14, v14
+	WORD $0x4e2ecc6d // fmla.4s v13, v3, v14
+	WORD $0x4f30056e // sshr.4s v14, v11, #16
+	WORD $0x4e321dce // and.16b v14, v14, v18
+	WORD $0x4e21d9ce // scvtf.4s v14, v14
+	WORD $0x4e2ecc8d // fmla.4s v13, v4, v14
+	WORD $0x4f28056b // sshr.4s v11, v11, #24
+	WORD $0x4e321d6b // and.16b v11, v11, v18
+	WORD $0x4e21d96b // scvtf.4s v11, v11
+	WORD $0x4e2bcc2d // fmla.4s v13, v1, v11
+	WORD $0x4e2dcce9 // fmla.4s v9, v7, v13
+	WORD $0x4e8a78c6 // zip2.4s v6, v6, v10
+	WORD $0x4e827982 // zip2.4s v2, v12, v2
+	WORD $0x4ec238c7 // zip1.2d v7, v6, v2
+	WORD $0x4e321cea // and.16b v10, v7, v18
+	WORD $0x4e21d94a // scvtf.4s v10, v10
+	WORD $0x6e2adcaa // fmul.4s v10, v5, v10
+	WORD $0x4f3804eb // sshr.4s v11, v7, #8
+	WORD $0x4e321d6b // and.16b v11, v11, v18
+	WORD $0x4e21d96b // scvtf.4s v11, v11
+	WORD $0x4e2bcc6a // fmla.4s v10, v3, v11
+	WORD $0x4f3004eb // sshr.4s v11, v7, #16
+	WORD $0x4e321d6b // and.16b v11, v11, v18
+	WORD $0x4e21d96b // scvtf.4s v11, v11
+	WORD $0x4e2bcc8a // fmla.4s v10, v4, v11
+	WORD $0x4f2804e7 // sshr.4s v7, v7, #24
+	WORD $0x4e321ce7 // and.16b v7, v7, v18
+	WORD $0x4e21d8e7 // scvtf.4s v7, v7
+	WORD $0x4e27cc2a // fmla.4s v10, v1, v7
+	WORD $0x4e2acd09 // fmla.4s v9, v8, v10
+	WORD $0x4ec278c2 // zip2.2d v2, v6, v2
+	WORD $0x4e321c46 // and.16b v6, v2, v18
+	WORD $0x4e21d8c6 // scvtf.4s v6, v6
+	WORD $0x6e26dca5 // fmul.4s v5, v5, v6
+	WORD $0x4f380446 // sshr.4s v6, v2, #8
+	WORD $0x4e321cc6 // and.16b v6, v6, v18
+	WORD $0x4e21d8c6 // scvtf.4s v6, v6
+	WORD $0x4e26cc65 // fmla.4s v5, v3, v6
+	WORD $0x4f300443 // sshr.4s v3, v2, #16
+	WORD $0x4e321c63 // and.16b v3, v3, v18
+	WORD $0x4e21d863 // scvtf.4s v3, v3
+	WORD $0x4e23cc85 // fmla.4s v5, v4, v3
+	WORD $0x4f280442 // sshr.4s v2, v2, #24
+	WORD $0x4e321c42 // and.16b v2, v2, v18
+	WORD $0x4e21d842 // scvtf.4s v2, v2
+	WORD $0x4e22cc25 // fmla.4s v5, v1, v2
+	WORD $0x4e25cc09 // fmla.4s v9, v0, v5
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F0
+	WORD $0x4e20d521 // fadd.4s v1, v9, v0
+	WORD $0x6e21de81 // fmul.4s v1, v20, v1
+	ADD R2<<2, R13, R5
+	FMOVQ F1, 0(R5)
+	WORD $0x4ea0d520 // fsub.4s v0, v9, v0
+	ADD R2<<2, R14, R5
 	FMOVQ F0, 0(R5)
 	ADD $4, R2
 	MOVD 8(R1), R5
@@ -3973,14 +6757,21 @@ vector:
 	MOVD 0(R1), R2
 	CMP $0, R2
 	BNE leftDone
-	ADD R2<<2, R10, R5
+	ADD R2<<2, R11, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
 	FMOVQ F0, -48(R5)
 	FMOVQ F0, -32(R5)
 	FMOVQ F0, -16(R5)
-	ADD R2<<2, R11, R5
+	ADD R2<<2, R13, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R14, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
@@ -3993,14 +6784,231 @@ leftDone:
 	MOVD 32(R1), R5
 	CMP R5, R2
 	BNE rightDone
-	ADD R2<<2, R10, R5
+	ADD R2<<2, R11, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
 	FMOVQ F0, 16(R5)
 	FMOVQ F0, 32(R5)
 	FMOVQ F0, 48(R5)
+	ADD R2<<2, R13, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R14, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runWarpFineNEON(SB), 0, $80-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+28(SB), R5
+	VLD1R (R5), [V22.S4]
+	MOVD $constants<>+24(SB), R5
+	VLD1R (R5), [V23.S4]
+	ADD $112, R0, R5
+	VLD1R (R5), [V24.S4]
+	ADD $116, R0, R5
+	VLD1R (R5), [V25.S4]
+	MOVD $constants<>+32(SB), R5
+	VLD1R (R5), [V26.S4]
+	ADD $304, R0, R5
+	VLD1R (R5), [V27.S4]
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V28.S4]
+	ADD $308, R0, R5
+	VLD1R (R5), [V29.S4]
+	ADD $312, R0, R5
+	VLD1R (R5), [V30.S4]
+	MOVD $constants<>+92(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 128(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 120(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 184(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 176(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 464(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 456(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 240(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 232(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 352(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 344(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 408(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 400(R0), R5
+	ADD R5, R6, R14
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x4ea0d702 // fsub.4s v2, v24, v0
+	WORD $0x4ea1d723 // fsub.4s v3, v25, v1
+	WORD $0x4ea1f404 // fmin.4s v4, v0, v1
+	WORD $0x4ea2f482 // fmin.4s v2, v4, v2
+	WORD $0x4ea3f442 // fmin.4s v2, v2, v3
+	WORD $0x4e36d442 // fadd.4s v2, v2, v22
 	ADD R2<<2, R11, R5
+	FMOVQ F2, 0(R5)
+	WORD $0x4e20d400 // fadd.4s v0, v0, v0
+	WORD $0x4e21d421 // fadd.4s v1, v1, v1
+	WORD $0x4e219802 // frintm.4s v2, v0
+	WORD $0x4ea1b843 // fcvtzs.4s v3, v2
+	WORD $0x4e219824 // frintm.4s v4, v1
+	WORD $0x4ea1b885 // fcvtzs.4s v5, v4
+	WORD $0x4eba6463 // smax.4s v3, v3, v26
+	WORD $0x4ebb6c63 // smin.4s v3, v3, v27
+	WORD $0x4ebc64a5 // smax.4s v5, v5, v28
+	WORD $0x4ebd6ca5 // smin.4s v5, v5, v29
+	WORD $0x4ebe9ca5 // mul.4s v5, v5, v30
+	WORD $0x4ea384a3 // add.4s v3, v5, v3
+	FMOVQ F3, 0(R4)
+	MOVD 288(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F5
+	MOVD 288(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	WORD $0x4e8638a5 // zip1.4s v5, v5, v6
+	MOVD 288(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	MOVD 288(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F3
+	WORD $0x4e8338c3 // zip1.4s v3, v6, v3
+	WORD $0x4ec338a6 // zip1.2d v6, v5, v3
+	WORD $0x4e371cc7 // and.16b v7, v6, v23
+	WORD $0x4e21d8e7 // scvtf.4s v7, v7
+	WORD $0x4f3004c6 // sshr.4s v6, v6, #16
+	WORD $0x4e21d8c6 // scvtf.4s v6, v6
+	WORD $0x4ea4d421 // fsub.4s v1, v1, v4
+	WORD $0x4ea7d4c4 // fsub.4s v4, v6, v7
+	WORD $0x4e21cc87 // fmla.4s v7, v4, v1
+	WORD $0x4ec378a3 // zip2.2d v3, v5, v3
+	WORD $0x4e371c64 // and.16b v4, v3, v23
+	WORD $0x4e21d884 // scvtf.4s v4, v4
+	WORD $0x4f300463 // sshr.4s v3, v3, #16
+	WORD $0x4e21d863 // scvtf.4s v3, v3
+	WORD $0x4ea4d463 // fsub.4s v3, v3, v4
+	WORD $0x4e21cc64 // fmla.4s v4, v3, v1
+	WORD $0x4ea2d400 // fsub.4s v0, v0, v2
+	WORD $0x4ea7d481 // fsub.4s v1, v4, v7
+	WORD $0x4e20cc27 // fmla.4s v7, v1, v0
+	WORD $0x6e3fdce0 // fmul.4s v0, v7, v31
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e21d402 // fadd.4s v2, v0, v1
+	WORD $0x6e22dec2 // fmul.4s v2, v22, v2
+	ADD R2<<2, R13, R5
+	FMOVQ F2, 0(R5)
+	WORD $0x4ea1d400 // fsub.4s v0, v0, v1
+	ADD R2<<2, R14, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R11, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R13, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R14, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R11, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R13, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R14, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
@@ -4021,205 +7029,226 @@ TEXT ·runWeighNEON(SB), 0, $64-16
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
 	MOVD $constants<>+16(SB), R5
-	VLD1R (R5), [V15.S4]
-	MOVD 616(R0), R5
-	ADD $68, R5, R5
-	VLD1R (R5), [V16.S4]
-	MOVD $constants<>+136(SB), R5
-	VLD1R (R5), [V17.S4]
-	MOVD 616(R0), R5
-	ADD $12, R5, R5
-	VLD1R (R5), [V18.S4]
-	MOVD 616(R0), R5
-	ADD $8, R5, R5
 	VLD1R (R5), [V19.S4]
-	MOVD 616(R0), R5
-	ADD $0, R5, R5
-	VLD1R (R5), [V20.S4]
-	MOVD $constants<>+92(SB), R5
-	VLD1R (R5), [V21.S4]
-	MOVD $constants<>+96(SB), R5
-	VLD1R (R5), [V22.S4]
-	MOVD $constants<>+100(SB), R5
-	VLD1R (R5), [V23.S4]
-	MOVD $constants<>+104(SB), R5
-	VLD1R (R5), [V24.S4]
-	MOVD $constants<>+16(SB), R5
-	VLD1R (R5), [V25.S4]
 	MOVD $constants<>+108(SB), R5
-	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+72(SB), R5
-	VLD1R (R5), [V27.S4]
+	VLD1R (R5), [V20.S4]
 	MOVD $constants<>+112(SB), R5
-	VLD1R (R5), [V28.S4]
-	MOVD 616(R0), R5
-	ADD $4, R5, R5
-	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+8(SB), R5
-	VLD1R (R5), [V30.S4]
-	MOVD 616(R0), R5
+	VLD1R (R5), [V21.S4]
+	MOVD 504(R0), R5
+	ADD $28, R5, R5
+	VLD1R (R5), [V22.S4]
+	MOVD $constants<>+144(SB), R5
+	VLD1R (R5), [V23.S4]
+	MOVD 504(R0), R5
+	ADD $32, R5, R5
+	VLD1R (R5), [V24.S4]
+	MOVD 504(R0), R5
 	ADD $20, R5, R5
+	VLD1R (R5), [V25.S4]
+	MOVD $constants<>+28(SB), R5
+	VLD1R (R5), [V26.S4]
+	MOVD 504(R0), R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V27.S4]
+	MOVD 504(R0), R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V28.S4]
+	MOVD 504(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V29.S4]
+	MOVD 504(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
 	ADD $0, R3, R6
+	MOVD 520(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 512(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
 	MOVD 8(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 0(R0), R5
-	ADD R5, R6, R7
+	ADD R5, R6, R8
 	ADD $0, R3, R6
 	MOVD 64(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 56(R0), R5
-	ADD R5, R6, R8
+	ADD R5, R6, R9
+	ADD $1, R3, R6
+	MOVD 520(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 512(R0), R5
+	ADD R5, R6, R10
+	ADD $1, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R11
+	ADD $1, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R12
 	ADD $0, R3, R6
 	MOVD 232(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 224(R0), R5
-	ADD R5, R6, R9
+	ADD R5, R6, R13
 	ADD $0, R3, R6
 	MOVD 120(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 112(R0), R5
-	ADD R5, R6, R10
+	ADD R5, R6, R14
 	ADD $0, R3, R6
 	MOVD 176(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 168(R0), R5
-	ADD R5, R6, R11
+	ADD R5, R6, R15
 	ADD $0, R3, R6
 	MOVD 344(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 336(R0), R5
-	ADD R5, R6, R12
+	ADD R5, R6, R16
 	ADD $0, R3, R6
 	MOVD 288(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 280(R0), R5
-	ADD R5, R6, R13
+	ADD R5, R6, R17
 	ADD $0, R3, R6
 	MOVD 400(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 392(R0), R5
-	ADD R5, R6, R14
+	ADD R5, R6, R19
 	ADD $0, R3, R6
 	MOVD 456(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 448(R0), R5
-	ADD R5, R6, R15
-	ADD $1, R3, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R16
-	ADD $1, R3, R6
-	MOVD 64(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 56(R0), R5
-	ADD R5, R6, R17
+	ADD R5, R6, R20
 	ADD $0, R3, R6
-	MOVD 512(R0), R5
+	MOVD 576(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 504(R0), R5
-	ADD R5, R6, R19
+	MOVD 568(R0), R5
+	ADD R5, R6, R21
 	ADD $0, R3, R6
 	MOVD 632(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 624(R0), R5
-	ADD R5, R6, R20
-	ADD $0, R3, R6
-	MOVD 568(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 560(R0), R5
-	ADD R5, R6, R21
+	ADD R5, R6, R22
 	ADD $0, R3, R6
 	MOVD 688(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 680(R0), R5
-	ADD R5, R6, R22
+	ADD R5, R6, R23
 	MOVD 0(R1), R2
 
 vector:
-	ADD R2<<2, R10, R5
-	FMOVQ 0(R5), F0
+	ADD R2<<2, R7, R5
+	FMOVQ 4(R5), F0
 	ADD R2<<2, R7, R5
 	FMOVQ 0(R5), F1
-	ADD R2<<2, R9, R5
+	WORD $0x4ea1d400 // fsub.4s v0, v0, v1
+	ADD R2<<2, R10, R5
 	FMOVQ 0(R5), F2
-	WORD $0x4e21cc02 // fmla.4s v2, v0, v1
-	ADD R2<<2, R11, R5
-	FMOVQ 0(R5), F0
+	WORD $0x4ea1d441 // fsub.4s v1, v2, v1
+	WORD $0x4e371c00 // and.16b v0, v0, v23
+	WORD $0x6e20dec0 // fmul.4s v0, v22, v0
+	VMOV V20.B16, V2.B16
+	WORD $0x4e35cc02 // fmla.4s v2, v0, v21
+	VMOV V19.B16, V3.B16
+	WORD $0x4e22cc03 // fmla.4s v3, v0, v2
+	WORD $0x4ea1d860 // frecpe.4s v0, v3
+	WORD $0x4e20fc62 // frecps.4s v2, v3, v0
+	WORD $0x6e22dc00 // fmul.4s v0, v0, v2
+	VMOV V24.B16, V2.B16
+	WORD $0x4e20cc02 // fmla.4s v2, v0, v0
+	WORD $0x4e371c20 // and.16b v0, v1, v23
+	WORD $0x6e20dec0 // fmul.4s v0, v22, v0
+	VMOV V20.B16, V1.B16
+	WORD $0x4e35cc01 // fmla.4s v1, v0, v21
+	VMOV V19.B16, V3.B16
+	WORD $0x4e21cc03 // fmla.4s v3, v0, v1
+	WORD $0x4ea1d860 // frecpe.4s v0, v3
+	WORD $0x4e20fc61 // frecps.4s v1, v3, v0
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	VMOV V24.B16, V1.B16
+	WORD $0x4e20cc01 // fmla.4s v1, v0, v0
+	ADD R2<<2, R8, R5
+	FMOVQ 4(R5), F0
 	ADD R2<<2, R8, R5
 	FMOVQ 0(R5), F3
-	WORD $0x4e23cc02 // fmla.4s v2, v0, v3
-	ADD R2<<2, R13, R5
-	FMOVQ 0(R5), F0
-	ADD R2<<2, R12, R5
+	WORD $0x4ea3d400 // fsub.4s v0, v0, v3
+	ADD R2<<2, R11, R5
 	FMOVQ 0(R5), F4
-	WORD $0x4e23cc04 // fmla.4s v4, v0, v3
-	ADD R2<<2, R14, R5
-	FMOVQ 0(R5), F0
-	WORD $0x4e22cc40 // fmla.4s v0, v2, v2
+	WORD $0x4ea3d484 // fsub.4s v4, v4, v3
+	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
 	WORD $0x4e24cc80 // fmla.4s v0, v4, v4
-	WORD $0x4e32f402 // fmax.4s v2, v0, v18
-	WORD $0x4e22d400 // fadd.4s v0, v0, v2
-	WORD $0x6ea1d844 // frsqrte.4s v4, v2
-	WORD $0x6e24dc42 // fmul.4s v2, v2, v4
-	WORD $0x4ea4fc42 // frsqrts.4s v2, v2, v4
-	WORD $0x6e22dc82 // fmul.4s v2, v4, v2
-	WORD $0x6ea0fa64 // fneg.4s v4, v19
-	WORD $0x4e22cc04 // fmla.4s v4, v0, v2
-	WORD $0x6e24de20 // fmul.4s v0, v17, v4
-	ADD R2<<2, R15, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4e20ce02 // fmla.4s v2, v16, v0
-	WORD $0x6e34dc40 // fmul.4s v0, v2, v20
-	WORD $0x4e35f400 // fmax.4s v0, v0, v21
-	VMOV V23.B16, V2.B16
-	WORD $0x4e36cc02 // fmla.4s v2, v0, v22
-	WORD $0x4ea1b840 // fcvtzs.4s v0, v2
-	WORD $0x4e381c02 // and.16b v2, v0, v24
-	WORD $0x4eb91c42 // orr.16b v2, v2, v25
-	WORD $0x4e3a1c00 // and.16b v0, v0, v26
-	VMOV V27.B16, V4.B16
-	WORD $0x4e22cc44 // fmla.4s v4, v2, v2
+	ADD R2<<2, R9, R5
+	FMOVQ 4(R5), F4
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4ea5d484 // fsub.4s v4, v4, v5
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F6
+	WORD $0x4ea5d4c6 // fsub.4s v6, v6, v5
+	WORD $0x6e24dc84 // fmul.4s v4, v4, v4
+	WORD $0x4e26ccc4 // fmla.4s v4, v6, v6
+	WORD $0x4e24d400 // fadd.4s v0, v0, v4
+	WORD $0x4e39f400 // fmax.4s v0, v0, v25
+	WORD $0x6ea1d804 // frsqrte.4s v4, v0
 	WORD $0x6e24dc00 // fmul.4s v0, v0, v4
-	WORD $0x6ea0fba2 // fneg.4s v2, v29
-	WORD $0x4e3ccc02 // fmla.4s v2, v0, v28
-	WORD $0x4e3ef440 // fmax.4s v0, v2, v30
-	WORD $0x4ea0d5e0 // fsub.4s v0, v15, v0
-	ADD R2<<2, R7, R5
-	FMOVQ 4(R5), F2
-	WORD $0x4ea1d442 // fsub.4s v2, v2, v1
+	WORD $0x4ea4fc00 // frsqrts.4s v0, v0, v4
+	WORD $0x6e20dc80 // fmul.4s v0, v4, v0
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F4
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F6
+	WORD $0x4e23cc86 // fmla.4s v6, v4, v3
+	ADD R2<<2, R15, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e25cc66 // fmla.4s v6, v3, v5
+	ADD R2<<2, R17, R5
+	FMOVQ 0(R5), F3
 	ADD R2<<2, R16, R5
 	FMOVQ 0(R5), F4
-	WORD $0x4ea1d481 // fsub.4s v1, v4, v1
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x4e21cc22 // fmla.4s v2, v1, v1
-	ADD R2<<2, R8, R5
-	FMOVQ 4(R5), F1
-	WORD $0x4ea3d421 // fsub.4s v1, v1, v3
-	ADD R2<<2, R17, R5
-	FMOVQ 0(R5), F4
-	WORD $0x4ea3d483 // fsub.4s v3, v4, v3
-	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
-	WORD $0x4e23cc61 // fmla.4s v1, v3, v3
-	WORD $0x4e21d441 // fadd.4s v1, v2, v1
-	WORD $0x4e3ff421 // fmax.4s v1, v1, v31
-	WORD $0x6ea1d822 // frsqrte.4s v2, v1
-	WORD $0x6e22dc21 // fmul.4s v1, v1, v2
-	WORD $0x4ea2fc21 // frsqrts.4s v1, v1, v2
-	WORD $0x6e21dc41 // fmul.4s v1, v2, v1
-	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	WORD $0x4e25cc64 // fmla.4s v4, v3, v5
 	ADD R2<<2, R19, R5
-	FMOVQ 0(R5), F1
-	WORD $0x6e20dc21 // fmul.4s v1, v1, v0
+	FMOVQ 0(R5), F3
+	WORD $0x4e26ccc3 // fmla.4s v3, v6, v6
+	WORD $0x4e24cc83 // fmla.4s v3, v4, v4
+	WORD $0x4e3bf464 // fmax.4s v4, v3, v27
+	WORD $0x4e24d463 // fadd.4s v3, v3, v4
+	WORD $0x6ea1d885 // frsqrte.4s v5, v4
+	WORD $0x6e25dc84 // fmul.4s v4, v4, v5
+	WORD $0x4ea5fc84 // frsqrts.4s v4, v4, v5
+	WORD $0x6e24dca4 // fmul.4s v4, v5, v4
+	WORD $0x6ea0fb85 // fneg.4s v5, v28
+	WORD $0x4e24cc65 // fmla.4s v5, v3, v4
 	ADD R2<<2, R20, R5
-	FMOVQ F1, 0(R5)
+	FMOVQ 0(R5), F3
+	WORD $0x4e25cf43 // fmla.4s v3, v26, v5
+	WORD $0x6e3ddc63 // fmul.4s v3, v3, v29
+	VMOV V20.B16, V4.B16
+	WORD $0x4e35cc64 // fmla.4s v4, v3, v21
+	VMOV V19.B16, V5.B16
+	WORD $0x4e24cc65 // fmla.4s v5, v3, v4
+	WORD $0x4ea1d8a3 // frecpe.4s v3, v5
+	WORD $0x4e23fca4 // frecps.4s v4, v5, v3
+	WORD $0x6e24dc63 // fmul.4s v3, v3, v4
+	WORD $0x6ea0fbc4 // fneg.4s v4, v30
+	WORD $0x4e23cc64 // fmla.4s v4, v3, v3
+	WORD $0x4e3ff483 // fmax.4s v3, v4, v31
+	WORD $0x4ea0cc60 // fmls.4s v0, v3, v0
 	ADD R2<<2, R21, R5
-	FMOVQ 0(R5), F1
-	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
+	FMOVQ F3, 0(R5)
+	WORD $0x6e22dc02 // fmul.4s v2, v0, v2
 	ADD R2<<2, R22, R5
+	FMOVQ F2, 0(R5)
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	ADD R2<<2, R23, R5
 	FMOVQ F0, 0(R5)
 	ADD $4, R2
 	MOVD 8(R1), R5
@@ -4228,7 +7257,7 @@ vector:
 	MOVD 0(R1), R2
 	CMP $0, R2
 	BNE leftDone
-	ADD R2<<2, R20, R5
+	ADD R2<<2, R21, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
@@ -4236,6 +7265,13 @@ vector:
 	FMOVQ F0, -32(R5)
 	FMOVQ F0, -16(R5)
 	ADD R2<<2, R22, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R23, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
@@ -4248,7 +7284,7 @@ leftDone:
 	MOVD 32(R1), R5
 	CMP R5, R2
 	BNE rightDone
-	ADD R2<<2, R20, R5
+	ADD R2<<2, R21, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
@@ -4256,6 +7292,13 @@ leftDone:
 	FMOVQ F0, 32(R5)
 	FMOVQ F0, 48(R5)
 	ADD R2<<2, R22, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R23, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
@@ -4332,42 +7375,44 @@ rightDone:
 	BLT row
 	RET
 
-DATA constants<>+0(SB)/4, $0x0000ffff
-DATA constants<>+4(SB)/4, $0x7fffffff
-DATA constants<>+8(SB)/4, $0x00000000
-DATA constants<>+12(SB)/4, $0xbf800000
+DATA constants<>+0(SB)/4, $0x00000000
+DATA constants<>+4(SB)/4, $0x00000001
+DATA constants<>+8(SB)/4, $0x00000002
+DATA constants<>+12(SB)/4, $0x00000003
 DATA constants<>+16(SB)/4, $0x3f800000
-DATA constants<>+20(SB)/4, $0xfffffffd
-DATA constants<>+24(SB)/4, $0xbf000000
-DATA constants<>+28(SB)/4, $0x00000000
-DATA constants<>+32(SB)/4, $0x00000001
-DATA constants<>+36(SB)/4, $0x00000002
-DATA constants<>+40(SB)/4, $0x00000003
-DATA constants<>+44(SB)/4, $0x43000000
-DATA constants<>+48(SB)/4, $0x40800000
-DATA constants<>+52(SB)/4, $0x42fc0000
-DATA constants<>+56(SB)/4, $0x03020100
+DATA constants<>+20(SB)/4, $0x40400000
+DATA constants<>+24(SB)/4, $0x0000ffff
+DATA constants<>+28(SB)/4, $0x3f000000
+DATA constants<>+32(SB)/4, $0xfffffffd
+DATA constants<>+36(SB)/4, $0x3b808081
+DATA constants<>+40(SB)/4, $0x43000000
+DATA constants<>+44(SB)/4, $0x40800000
+DATA constants<>+48(SB)/4, $0x42fc0000
+DATA constants<>+52(SB)/4, $0x03020100
+DATA constants<>+56(SB)/4, $0x07060504
 DATA constants<>+60(SB)/4, $0x07060504
-DATA constants<>+64(SB)/4, $0x07060504
-DATA constants<>+68(SB)/4, $0x0b0a0908
-DATA constants<>+72(SB)/4, $0x40000000
+DATA constants<>+64(SB)/4, $0x0b0a0908
+DATA constants<>+68(SB)/4, $0x40000000
+DATA constants<>+72(SB)/4, $0x03020100
 DATA constants<>+76(SB)/4, $0x03020100
-DATA constants<>+80(SB)/4, $0x03020100
+DATA constants<>+80(SB)/4, $0x07060504
 DATA constants<>+84(SB)/4, $0x07060504
-DATA constants<>+88(SB)/4, $0x07060504
-DATA constants<>+92(SB)/4, $0xc2200000
-DATA constants<>+96(SB)/4, $0x4b000000
-DATA constants<>+100(SB)/4, $0x4e7e0000
-DATA constants<>+104(SB)/4, $0x007fffff
-DATA constants<>+108(SB)/4, $0x7f800000
-DATA constants<>+112(SB)/4, $0x3eaaaaab
-DATA constants<>+116(SB)/4, $0x40400000
-DATA constants<>+120(SB)/4, $0x00ff00ff
-DATA constants<>+124(SB)/4, $0x00010003
-DATA constants<>+128(SB)/4, $0x00030001
-DATA constants<>+132(SB)/4, $0x3c800000
-DATA constants<>+136(SB)/4, $0x3f000000
-DATA constants<>+140(SB)/4, $0x3a83126f
-DATA constants<>+144(SB)/4, $0x2b8cbccc
-DATA constants<>+148(SB)/4, $0xffffffff
-GLOBL constants<>(SB), RODATA|NOPTR, $152
+DATA constants<>+88(SB)/4, $0x3d800000
+DATA constants<>+92(SB)/4, $0x3c800000
+DATA constants<>+96(SB)/4, $0x00ff00ff
+DATA constants<>+100(SB)/4, $0x00010003
+DATA constants<>+104(SB)/4, $0x00030001
+DATA constants<>+108(SB)/4, $0x3eea3d71
+DATA constants<>+112(SB)/4, $0x3e547ae1
+DATA constants<>+116(SB)/4, $0x3eb851ec
+DATA constants<>+120(SB)/4, $0x3e23d70a
+DATA constants<>+124(SB)/4, $0x3f851eb8
+DATA constants<>+128(SB)/4, $0x3e800000
+DATA constants<>+132(SB)/4, $0x2b8cbccc
+DATA constants<>+136(SB)/4, $0x3a83126f
+DATA constants<>+140(SB)/4, $0x41800000
+DATA constants<>+144(SB)/4, $0x7fffffff
+DATA constants<>+148(SB)/4, $0x3f666666
+DATA constants<>+152(SB)/4, $0x000000ff
+DATA constants<>+156(SB)/4, $0x3f266666
+GLOBL constants<>(SB), RODATA|NOPTR, $160

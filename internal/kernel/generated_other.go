@@ -6,11 +6,31 @@ package kernel
 
 import "github.com/adaflow/adaflow/internal/plane"
 
-func (k *Choose) vector(set plane.InstructionSet, region *plane.Region) bool {
+func (k *AddTrend) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
-func (k *ChooseAround) vector(set plane.InstructionSet, region *plane.Region) bool {
+func (k *Assemble) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *BlurByteRow) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *BlurColumn) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *BlurRow) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *Challenge) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *Choose) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
@@ -18,11 +38,11 @@ func (k *Compare) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
-func (k *CompareAround) vector(set plane.InstructionSet, region *plane.Region) bool {
+func (k *Constrain) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
-func (k *CompareOne) vector(set plane.InstructionSet, region *plane.Region) bool {
+func (k *Copy) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
@@ -38,7 +58,7 @@ func (k *Doubt) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
-func (k *Edges) vector(set plane.InstructionSet, region *plane.Region) bool {
+func (k *DrawTrend) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
@@ -58,6 +78,10 @@ func (k *Lambda) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
+func (k *LastSweep) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
 func (k *Linearise) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
@@ -66,7 +90,43 @@ func (k *Median) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
-func (k *Score) vector(set plane.InstructionSet, region *plane.Region) bool {
+func (k *Recall) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *Resemble) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *Reweigh) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *Sample) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *ShrinkGradient) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *SolveData) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *SolveSmooth) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *Spread) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *SpreadInTime) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *Stack) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
@@ -74,19 +134,15 @@ func (k *SumColumn) vector(set plane.InstructionSet, region *plane.Region) bool 
 	return false
 }
 
-func (k *SumColumn5) vector(set plane.InstructionSet, region *plane.Region) bool {
-	return false
-}
-
 func (k *Sweep) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
-func (k *Warp) vector(set plane.InstructionSet, region *plane.Region) bool {
+func (k *WarpCubic) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
-func (k *WarpCubic) vector(set plane.InstructionSet, region *plane.Region) bool {
+func (k *WarpFine) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 

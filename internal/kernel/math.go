@@ -26,9 +26,13 @@ func sqrt(x float32) float32 { return x * rsqrt(x+tiny) }
 
 func lerp(from, to, share float32) float32 { return from + (to-from)*share }
 
-// exp2 is 2ˣ for x ≤ 0, within 0.35%: the integer part goes into the exponent's bits, and a parabola does the rest.
-func exp2(x float32) float32 {
-	linear := int32(max(x, -40)*(1<<23) + 127<<23)
-	mantissa := fromBits(linear&0x007fffff | 0x3f800000)
-	return fromBits(linear&0x7f800000) * (mantissa*mantissa + 2) * (1.0 / 3)
+// decay is exp(−x) for x ≥ 0, within 0.009.
+func decay(x float32) float32 {
+	root := rcp(1 + x*(0.4575+x*0.2075))
+	return root * root
 }
+
+// cauchy falls from 1 to a half as x goes from 0 to 1, and slowly to 0 after that.
+func cauchy(x float32) float32 { return rcp(1 + x) }
+
+func square(x float32) float32 { return x * x }

@@ -10,18 +10,56 @@ type Widen struct {
 
 func (k *Widen) pixel(p plane.Pixel) { k.Out.Set(p, float32(k.In.At(p, 0, 0))) }
 
-// Halve makes the next level of a pyramid, times Gain/64.
-type Halve struct {
-	In, Out plane.Floats
-	Gain    float32
+// binomial weighs the samples at offsets −1 to 2 by 1, 3, 3, 1.
+func binomial(sample func(offset int) float32) float32 {
+	return sample(-1) + sample(2) + 3*(sample(0)+sample(1))
 }
 
+// Halve makes the next level of a pyramid.
+type Halve struct{ In, Out plane.Floats }
+
 func (k *Halve) pixel(p plane.Pixel) {
-	var rows [4]float32
-	for i := range 4 {
-		rows[i] = k.In.Fine(p, -1, i-1) + k.In.Fine(p, 2, i-1) + 3*(k.In.Fine(p, 0, i-1)+k.In.Fine(p, 1, i-1))
-	}
-	k.Out.Set(p, (rows[0]+rows[3]+3*(rows[1]+rows[2]))*k.Gain)
+	k.Out.Set(p, (1.0/64)*binomial(func(dy int) float32 {
+		return binomial(func(dx int) float32 { return k.In.Fine(p, dx, dy) })
+	}))
+}
+
+// BlurRow and then BlurColumn apply Halve's filter, but keep every pixel.
+type BlurRow struct{ In, Out plane.Floats }
+
+func (k *BlurRow) pixel(p plane.Pixel) {
+	k.Out.Set(p, binomial(func(dx int) float32 { return k.In.At(p, dx, 0) }))
+}
+
+// BlurByteRow is Widen and BlurRow at once.
+type BlurByteRow struct {
+	In  plane.Bytes
+	Out plane.Floats
+}
+
+func (k *BlurByteRow) pixel(p plane.Pixel) {
+	k.Out.Set(p, binomial(func(dx int) float32 { return float32(k.In.At(p, dx, 0)) }))
+}
+
+// BlurColumn packs each blurred pixel with the one below, in 64ths of a grey level, so that one gather brings a 2×2 block.
+type BlurColumn struct {
+	In  plane.Floats
+	Out plane.Ints
+}
+
+func (k *BlurColumn) pixel(p plane.Pixel) {
+	row := func(y int) int32 { return round(binomial(func(dy int) float32 { return k.In.At(p, 0, y+dy) })) }
+	k.Out.Set(p, row(0)|row(1)<<16)
+}
+
+// Stack packs each pixel with one above and two below, so that one gather brings a 4×4 block.
+type Stack struct {
+	In  plane.Bytes
+	Out plane.Ints
+}
+
+func (k *Stack) pixel(p plane.Pixel) {
+	k.Out.Set(p, k.In.At(p, 0, -1)|k.In.At(p, 0, 0)<<8|k.In.At(p, 0, 1)<<16|k.In.At(p, 0, 2)<<24)
 }
 
 // HalveBytes is Widen and Halve at once.
@@ -31,7 +69,7 @@ type HalveBytes struct {
 }
 
 func (k *HalveBytes) pixel(p plane.Pixel) {
-	// Multiplying by 0x101 and masking puts a pair of bytes in the two halves of a word, which then sum apart.
+	// A pair of bytes goes into the halves of a word, which sum apart; multiplying then weighs and adds them.
 	column := func(dx int) int32 {
 		spread := func(dy int) int32 {
 			pair := k.In.Fine(p, dx, dy)
@@ -43,7 +81,7 @@ func (k *HalveBytes) pixel(p plane.Pixel) {
 	k.Out.Set(p, float32(sum>>16)*(1.0/64))
 }
 
-// Double enlarges a plane to twice its size, bilinearly, times Gain·16.
+// Double enlarges a plane to twice its size, bilinearly, times Gain.
 type Double struct {
 	In, Out plane.Floats
 	Gain    float32
@@ -53,7 +91,7 @@ func (k *Double) pixel(p plane.Pixel) {
 	row := func(dy int) float32 {
 		return k.In.Coarse(p, -1, dy) + k.In.Coarse(p, 1, dy) + 2*k.In.Coarse(p, 0, dy)
 	}
-	k.Out.Set(p, (row(-1)+row(1)+2*row(0))*k.Gain)
+	k.Out.Set(p, (row(-1)+row(1)+2*row(0))*(k.Gain*(1.0/16)))
 }
 
 // Median is the median of each 3×3 window.
@@ -77,3 +115,8 @@ type Fill struct {
 }
 
 func (k *Fill) pixel(p plane.Pixel) { k.Out.Set(p, k.Value) }
+
+// Copy writes a plane again, as when it is to be kept.
+type Copy struct{ In, Out plane.Floats }
+
+func (k *Copy) pixel(p plane.Pixel) { k.Out.Set(p, k.In.At(p, 0, 0)) }

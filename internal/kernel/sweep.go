@@ -2,13 +2,25 @@ package kernel
 
 import "github.com/adaflow/adaflow/internal/plane"
 
-// Problem is the linearised energy at a flow.
+// Energy holds the settings of Gain·λ·φ(residual) + (1 − λ)·edge·φ(∇flow) + anchor(flow), at one level.
+type Energy struct {
+	Rule
+	Data, Smoothness Huber
+	Gain             float32
+	// A link that crosses a step of g grey levels is weighed by exp(−EdgeSlope·g) + EdgeFloor.
+	EdgeSlope, EdgeFloor float32
+	// Anchor ties the flow to its trend, and lets go as its square passes 1/Release.
+	Anchor, Release float32
+	// Damping shortens each step, and does not move the minimum.
+	Damping float32
+}
+
+// Problem is the linearised energy, at a flow.
 type Problem struct {
 	Flow
 	Term  DataTerm
 	Doubt plane.Floats
-	Edges Links
-	*Model
+	*Energy
 }
 
 // residual returns the two parts of the residual that the flow can change, and its whole square.
@@ -21,22 +33,10 @@ func (k *Problem) residual(p plane.Pixel) (first, second, squared float32) {
 
 func (k *Problem) trust(p plane.Pixel) float32 {
 	_, _, squared := k.residual(p)
-	return k.lambda(k.Own*k.Data.value(squared) + k.Doubt.At(p, 0, 0))
+	return k.lambda(k.Data.value(squared) + k.Doubt.At(p, 0, 0))
 }
 
-func (k *Problem) link(p plane.Pixel, out *Links) {
-	out.scale(p, &k.Edges, (1-k.trust(p))*k.Smoothness.weight(squaredGradient(p, &k.U)+squaredGradient(p, &k.V)))
-}
-
-// Weigh gives the links for a first sweep.
-type Weigh struct {
-	Problem
-	Out Links
-}
-
-func (k *Weigh) pixel(p plane.Pixel) { k.link(p, &k.Out) }
-
-// Lambda gives λ itself.
+// Lambda gives λ at the current flow.
 type Lambda struct {
 	Problem
 	Out plane.Floats
@@ -44,30 +44,83 @@ type Lambda struct {
 
 func (k *Lambda) pixel(p plane.Pixel) { k.Out.Set(p, k.trust(p)) }
 
-// Sweep is one iteration: residual, λ, Huber weights, and a 2×2 solve.
-// The links that it uses are one sweep old, which saves a pass over the planes.
-type Sweep struct {
+// Weigh begins an iteration: λ from the residual, and the links from λ, the flow and the picture's edges.
+type Weigh struct {
 	Problem
-	Before    Flow
-	Links     Links
-	Next      Flow
-	NextLinks Links
-	*Stride
+	Image, Lambda plane.Floats
+	Links         Links
+}
+
+func (k *Weigh) pixel(p plane.Pixel) {
+	east, south := gradient(p, &k.Image)
+	east, south = decay(k.EdgeSlope*abs(east))+k.EdgeFloor, decay(k.EdgeSlope*abs(south))+k.EdgeFloor
+	weight := k.Smoothness.weight(squaredGradient(p, &k.U) + squaredGradient(p, &k.V))
+	lambda := k.trust(p)
+	weight -= lambda * weight
+	k.Lambda.Set(p, lambda)
+	k.Links.East.Set(p, weight*east)
+	k.Links.South.Set(p, weight*south)
+}
+
+// System is an iteration's equations, solved for each pixel's own step: s = First + [UU −UV; −UV VV]·around(s).
+type System struct {
+	UU, UV, VV plane.Floats
+	First      Flow
+}
+
+// Assemble makes the system, whose First is also the first sweep.
+type Assemble struct {
+	Problem
+	Lambda plane.Floats
+	Links  Links
+	Out    System
+}
+
+func (k *Assemble) pixel(p plane.Pixel) {
+	first, second, squared := k.residual(p)
+	weight := k.Gain * k.Lambda.At(p, 0, 0) * k.Data.weight(squared)
+	u, v := k.at(p, 0, 0)
+	anchor := k.Anchor * square(cauchy(k.Release*(u*u+v*v)))
+	a, b, d := k.Term.A.At(p, 0, 0), k.Term.B.At(p, 0, 0), k.Term.D.At(p, 0, 0)
+	forceU := k.Links.pull(p, &k.U) - anchor*u - weight*a*first
+	forceV := k.Links.pull(p, &k.V) - anchor*v - weight*b*first - weight*d*second
+	stiffness := k.Links.stiffness(p) + k.Damping + anchor
+	uu, uv, vv := stiffness+weight*a*a, weight*a*b, stiffness+weight*b*b+weight*d*d
+	inverse := rcp(uu*vv - uv*uv)
+	uu, uv, vv = vv*inverse, uv*inverse, uu*inverse
+	k.Out.UU.Set(p, uu)
+	k.Out.UV.Set(p, uv)
+	k.Out.VV.Set(p, vv)
+	k.Out.First.set(p, uu*forceU-uv*forceV, vv*forceV-uv*forceU)
+}
+
+// Sweep improves the step, from the last two.
+type Sweep struct {
+	System
+	Links             Links
+	Now, Before, Next Flow
+	Stride            *Stride
+}
+
+func (k *Sweep) step(p plane.Pixel) (u, v float32) {
+	aroundU, aroundV := k.Links.around(p, &k.Now.U), k.Links.around(p, &k.Now.V)
+	uu, uv, vv := k.UU.At(p, 0, 0), k.UV.At(p, 0, 0), k.VV.At(p, 0, 0)
+	return k.Stride.advance(p, &k.Now.U, &k.Before.U, &k.First.U, uu*aroundU-uv*aroundV),
+		k.Stride.advance(p, &k.Now.V, &k.Before.V, &k.First.V, vv*aroundV-uv*aroundU)
 }
 
 func (k *Sweep) pixel(p plane.Pixel) {
-	first, second, squared := k.residual(p)
-	weight := k.Gain * k.Data.weight(squared) * k.trust(p)
-	a, b, d := k.Term.A.At(p, 0, 0), k.Term.B.At(p, 0, 0), k.Term.D.At(p, 0, 0)
-	stiffness := k.Links.stiffness(p) + k.Damping
-	pullU, pullV := k.Links.pull(p, &k.U), k.Links.pull(p, &k.V)
-	k.link(p, &k.NextLinks)
+	u, v := k.step(p)
+	k.Next.set(p, u, v)
+}
 
-	wa, wb, wd := weight*a, weight*b, weight*d
-	forceU, forceV := pullU-wa*first, pullV-wb*first-wd*second
-	uu, uv, vv := stiffness+wa*a, wa*b, stiffness+wb*b+wd*d
-	inverse := rcp(uu*vv - uv*uv)
-	u, v := k.at(p, 0, 0)
-	beforeU, beforeV := k.Before.at(p, 0, 0)
-	k.Next.set(p, k.advance(u, beforeU, (vv*forceU-uv*forceV)*inverse), k.advance(v, beforeV, (uu*forceV-uv*forceU)*inverse))
+// LastSweep ends an iteration: Next is the flow From, plus the step.
+type LastSweep struct {
+	Sweep
+	From Flow
+}
+
+func (k *LastSweep) pixel(p plane.Pixel) {
+	u, v := k.step(p)
+	k.Next.set(p, k.From.U.At(p, 0, 0)+u, k.From.V.At(p, 0, 0)+v)
 }

@@ -68,8 +68,10 @@ func (t *tracer) call(e *ast.CallExpr) value {
 		return t.planeMethod(fun.Sel.Name, receiver, args)
 	case *ast.Ident:
 		object := t.info.ObjectOf(fun)
-		if closure, ok := t.variables[object].(*ast.FuncLit); ok {
-			return t.enter(closure.Type, closure.Body, args)
+		if c, ok := t.variables[object].(closure); ok {
+			defer func(outer map[types.Object]value) { t.variables = outer }(t.variables)
+			t.variables = c.variables
+			return t.enter(c.Type, c.Body, args)
 		}
 		switch name := fun.Name; {
 		case name == "min" || name == "max":

@@ -15,9 +15,14 @@ import (
 //	int            known now: an offset, an index or a loop counter
 //	[]value        a struct, an array or several results; never changed in place
 //	place          a part of the kernel's struct
-//	*ast.FuncLit   a closure
+//	closure        a function literal
 //	nil            the plane.Pixel
 type value any
+
+type closure struct {
+	*ast.FuncLit
+	variables map[types.Object]value
+}
 
 type place struct {
 	field
@@ -37,6 +42,8 @@ func (t *tracer) unsupported(at ast.Node) value {
 }
 
 func (t *tracer) inline(f *ast.FuncDecl, receiver value, args []value) value {
+	defer func(outer map[types.Object]value) { t.variables = outer }(t.variables)
+	t.variables = map[types.Object]value{}
 	if f.Recv != nil && len(f.Recv.List[0].Names) > 0 {
 		t.assign(f.Recv.List[0].Names[0], receiver)
 	}
@@ -187,7 +194,7 @@ func (t *tracer) eval(expression ast.Expr) value {
 	case *ast.ParenExpr:
 		return t.eval(e.X)
 	case *ast.FuncLit:
-		return e
+		return closure{e, t.variables}
 	case *ast.BinaryExpr:
 		return t.binary(e, e.Op, t.eval(e.X), t.eval(e.Y))
 	case *ast.UnaryExpr:

@@ -26,8 +26,8 @@ type fusedStep struct {
 }
 
 const (
-	// rowsPerTurn is how many rows a step does before the next has its turn.
-	rowsPerTurn = 2
+	// pixelsPerTurn is about how much a step does before the next has its turn.
+	pixelsPerTurn = 1024
 	// maxHalo ends a pass before the halos and rings of its early steps cost more than a trip to memory.
 	maxHalo = 24
 )
@@ -58,6 +58,8 @@ func schedule(program *Program) []*pass {
 	}
 	return passes
 }
+
+func (p *pass) rowsPerTurn() int { return max(pixelsPerTurn/max(p.width, 1), 2) }
 
 func (p *pass) accepts(step *Step) bool {
 	return p.call == nil && step.Call == nil && step.Width == p.width && step.Height == p.height && step.Stage == p.stage
@@ -132,7 +134,7 @@ func (p *pass) plan(outlivesPass func(*Plane) bool) {
 			if d, read := demands[output]; read {
 				oldestRow = d.oldestRow
 			}
-			p.rings[output] = min(step.haloY-oldestRow+rowsPerTurn, p.height)
+			p.rings[output] = min(step.haloY-oldestRow+p.rowsPerTurn(), p.height)
 		}
 		p.steps = slices.Insert(p.steps, i+1, spills...)
 	}

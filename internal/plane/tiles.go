@@ -79,7 +79,7 @@ func (p *cpuPass) work(thread, index int) {
 		step.end = min(tile.Y1+haloY, p.height)
 		first = min(first, top-step.haloY)
 	}
-	turn := rowsPerTurn
+	turn := p.rowsPerTurn()
 	if len(w.steps) == 1 && len(p.rings) == 0 {
 		turn = 64 // bounded, as Go cannot pre-empt assembly
 	}

@@ -1,35 +1,80 @@
 package solver
 
-import "github.com/adaflow/adaflow/adaptive"
+import (
+	"math"
 
-// Level is the work done at one level of the pyramid.
-type Level struct {
-	Search                                bool
-	Hops                                  []int
-	Warps, Sweeps                         int
-	Cubic, NoMedian, NoPost, Unlag, Short bool
-}
+	"github.com/adaflow/adaflow/adaptive"
+)
 
-// Constants are the numbers that were fitted to data. All are above 0.
-type Constants struct {
-	Alpha, Beta, Constant                                                                float32
-	Mu, Eta, Gain, LevelGain, Damping                                                    float32
-	First, Momentum, Ramp, Omega                                                         float32
-	Brightness, DataFloor, Wide, Cross, Sharp                                            float32
-	Edge, EdgeFloor, EdgeLevel                                                           float32
-	Pool, PoolCost, Squeeze, Leave, DoubtLevel                                           float32
-	MatchFloor, Smooth, Curve, Bright, Cap, Outside, Keep, Step, MatchEdge, Trust, Shift float32
-	NoiseData, NoiseMatch, NoiseMu, NoiseLevel, EtaLevel                                 float32
-	X                                                                                    [12]float32
-}
-
+// Design is a preset: the work at each level, and the constants of the energy.
 type Design struct {
-	Finest   int
-	Coarsest int
-	Levels   []Level
+	// Finest is the level at which solving ends: 0 is the frame's own size, and each level halves it.
+	Finest int
+	// Cold is the work for a pair with no history, from the finest level up. The last entry serves all coarser levels.
+	// Warm is the work when the previous pair's flow is known.
+	Cold, Warm []Work
 	Constants
+	// Paper, if set, replaces the real-time solver with the published one.
+	Paper *Paper
 }
 
+// Work is what is done at one level, in the order of the fields.
+type Work struct {
+	// Search tries moving each vector by a pixel, and Hops are the distances of the neighbours whose vectors are tried.
+	Search bool
+	Hops   []int
+	// Each of the Warps has some Iterations, which recompute λ, and each of those has two or more Sweeps.
+	Warps, Iterations, Sweeps int
+	// Median filters the flow after the search and after each warp.
+	Median bool
+	// Spreads are the distances over which the flow is averaged by λ.
+	Spreads []int
+	// Recall brings in the previous pair's flow: as a candidate if there is a search, and in the last spread.
+	Recall bool
+}
+
+// Graded is a constant that is multiplied by a factor for each level above the finest.
+type Graded struct{ Finest, PerLevel float32 }
+
+func (g Graded) at(up int) float32 { return g.Finest * power(g.PerLevel, up) }
+
+func power(x float32, n int) float32 { return float32(math.Pow(float64(x), float64(n))) }
+
+// Constants are the numbers that are fitted to data. Most are described beside the kernel that takes them.
+// Lengths are in pixels of the level at hand, and grey levels run from 0 to 255.
+type Constants struct {
+	// Alpha and Beta make the default rule for λ, and Static is the best constant λ.
+	Alpha, Beta, Static float32
+
+	Mu, Damping       float32
+	Eta, Gain, Edge   Graded
+	EdgeFloor         float32
+	First, Inertia    float32 // the first sweep's factor, and momentum/(1 − momentum)
+	Brightness, Floor float32
+	Pool, Squeeze     Graded
+	Leave             float32
+
+	MatchFloor, Diagonal, Curve, Cap, Outside   float32
+	HopShare, SearchShare, RivalShare, Handicap float32
+
+	Self, Differ                  Graded
+	SelfFloor, Shade, DifferFloor float32
+	Past, PastDiffer, PastShare   float32
+
+	// SlopeScale is the difference in the flow's gradient at which a sample's weight in the trend has halved.
+	// Flatten and Straighten pull the trend's linear and quadratic terms to zero.
+	SlopeScale, Flatten, Straighten float32
+	// Anchor is the tie to the trend when all of the frame follows it, and Slack the distance in the frame's pixels at which it lets go.
+	Anchor Graded
+	Slack  float32
+
+	// Noise is the share of the frame's noise that is left at a level. The rest say how much it raises other constants.
+	Noise                                        Graded
+	NoiseMu, NoiseMatch, NoiseAnchor, NoiseSlack float32
+	X                                            [8]float32
+}
+
+// Rule returns the design's default rule for λ.
 func (d *Design) Rule() adaptive.Rule {
-	return adaptive.Rule{Alpha: d.Alpha, Beta: d.Beta, Constant: d.Constant}
+	return adaptive.Rule{Alpha: d.Alpha, Beta: d.Beta, Constant: d.Static}
 }

@@ -1,9 +1,9 @@
+// Package solver builds and runs the programs that estimate flow, coarse to fine.
 package solver
 
 import (
-	"fmt"
+	"errors"
 	"image"
-	"math"
 	"time"
 
 	"github.com/adaflow/adaflow/adaptive"
@@ -11,204 +11,146 @@ import (
 	"github.com/adaflow/adaflow/internal/plane"
 )
 
-type level struct {
-	index, w, h int
-	Level
-	first, second plane.Floats
-	model         kernel.Model
-	matching      kernel.Matching
-	strides       []kernel.Stride
-}
+// The stages whose time is told apart.
+const (
+	StagePyramid = "pyramid"
+	StageMatch   = "match"
+	StageRefine  = "refine"
+	StageOutput  = "output"
+)
 
+// Stages lists the stages in order.
+func Stages() []string { return []string{StagePyramid, StageMatch, StageRefine, StageOutput} }
+
+// Solver estimates flow between the last two frames that were pushed.
 type Solver struct {
-	Design       *Design
-	Rule         adaptive.Rule
-	device       plane.Device
-	frames       [2]plane.Bytes
-	levels       []*level
-	program      plane.Compiled
-	u, v, lambda []float32
-	Spent        func(string, time.Duration)
+	// Rule and the design's constants may change between solves.
+	Rule adaptive.Rule
+	// Spent, if set, is told the time that each stage takes.
+	Spent func(stage string, d time.Duration)
+
+	design *Design
+	device plane.Device
+	levels []*level
+	frame  plane.Bytes
+	// noise is that of the first frame and of the second.
+	noise [2]float32
+	// result is the flow and λ at the finest level solved, and previous those of the pair before.
+	result, previous kernel.Trusted
+	trend            trend
+	whole            kernel.Trend
+	splitting        kernel.Splitting
+	resemblance      resemblance
+	u, v, lambda     []float32
+
+	pyramid, cold, warm, compare, writeFlow, writeLambda plane.Compiled
 }
 
-func New(device plane.Device, w, h int, d *Design, wantLambda bool) *Solver {
-	s := &Solver{Design: d, device: device, Rule: d.Rule()}
-	s.frames = [2]plane.Bytes{plane.NewBytes(w, h), plane.NewBytes(w, h)}
-	for i := 0; i <= d.Finest || min(w, h) >= d.Coarsest; i++ {
-		s.levels = append(s.levels, &level{index: i, w: w, h: h, Level: d.Levels[min(max(i-d.Finest, 0), len(d.Levels)-1)]})
-		w, h = plane.Half(w), plane.Half(h)
+// CoarsestSide ends the pyramid: the last level's longer side is no less.
+var CoarsestSide = 12
+
+// New returns a solver for frames of one size.
+func New(device plane.Device, width, height int, design *Design) (*Solver, error) {
+	s := &Solver{Rule: design.Rule(), design: design, device: device, frame: plane.NewBytes(width, height)}
+	for i := 0; i <= design.Finest || max(width, height) >= CoarsestSide; i++ {
+		l := &level{index: i, up: i - design.Finest, width: width, height: height}
+		if i > 0 || design.Finest == 0 {
+			l.first, l.second = plane.NewFloats(width, height), plane.NewFloats(width, height)
+		}
+		s.levels = append(s.levels, l)
+		width, height = plane.Half(width), plane.Half(height)
 	}
-	p := &plane.Program{Stage: "pyramid"}
-	for f, frame := range s.frames {
-		var image plane.Floats
-		for _, l := range s.levels {
-			switch l.index {
-			case 0:
-				image = plane.Add(p, l.w, l.h, &kernel.Widen{In: frame}).Out
-			case 1:
-				image = plane.Add(p, l.w, l.h, &kernel.HalveBytes{In: frame}).Out
-			default:
-				image = plane.Add(p, l.w, l.h, &kernel.Halve{In: image, Gain: 1.0 / 64}).Out
-			}
-			if f == 0 {
-				l.first = image
-			} else {
-				l.second = image
-			}
+	finest := s.levels[design.Finest]
+	for _, t := range []*kernel.Trusted{&s.result, &s.previous} {
+		for _, p := range []*plane.Floats{&t.U, &t.V, &t.Lambda} {
+			*p = plane.NewFloats(finest.width, finest.height)
 		}
 	}
-	var flow kernel.Flow
-	var lambda plane.Floats
-	for i := len(s.levels) - 1; i >= 0; i-- {
-		l := s.levels[i]
-		b := builder{p, l, d}
-		p.Stage = fmt.Sprint("match", min(i, d.Finest+2))
-		var second plane.Ints
-		if i >= d.Finest {
-			second = add(b, &kernel.Describe{Image: l.second, Matching: &l.matching}).Out
-		} else {
-			p.Stage = "output"
-		}
-		if flow.U.Plane == nil {
-			flow.U = add(b, &kernel.Fill{}).Out
-			flow.V = flow.U
-		} else {
-			flow = kernel.Flow{U: b.double(flow.U, 2), V: b.double(flow.V, 2)}
-		}
-		if i >= d.Finest {
-			scored := b.match(flow, second)
-			p.Stage = fmt.Sprint("solve", min(i, d.Finest+2))
-			flow, lambda = b.refine(scored)
-		} else if wantLambda {
-			lambda = b.double(lambda, 1)
-		}
+	var failure error
+	compile := func(stage string, build func(*plane.Program)) plane.Compiled {
+		program := &plane.Program{Stage: stage}
+		build(program)
+		compiled, err := device.Compile(program)
+		failure = errors.Join(failure, err)
+		return compiled
 	}
-	p.Export(&s.u, flow.U)
-	p.Export(&s.v, flow.V)
-	if wantLambda {
-		p.Export(&s.lambda, lambda)
-	}
-	s.program, _ = device.Compile(p)
-	return s
-}
-
-type builder struct {
-	program *plane.Program
-	*level
-	d *Design
-}
-
-func add[K plane.Kernel](b builder, k K) K { return plane.Add(b.program, b.w, b.h, k) }
-
-func (b builder) double(in plane.Floats, gain float32) plane.Floats {
-	return add(b, &kernel.Double{In: in, Gain: gain / 16}).Out
-}
-
-func (b builder) median(f kernel.Flow) kernel.Flow {
-	return kernel.Flow{U: add(b, &kernel.Median{In: f.U}).Out, V: add(b, &kernel.Median{In: f.V}).Out}
-}
-
-func (b builder) match(flow kernel.Flow, second plane.Ints) kernel.Scored {
-	m := &b.matching
-	descriptors := kernel.Descriptors{First: add(b, &kernel.Describe{Image: b.first, Matching: m}).Out, Second: second, Matching: m}
-	columns := func(in plane.Ints) plane.Ints {
-		if b.Short {
-			return add(b, &kernel.SumColumn5{In: in}).Out
-		}
-		return add(b, &kernel.SumColumn{In: in}).Out
-	}
-	var best kernel.Scored
-	if b.Search {
-		c := add(b, &kernel.CompareAround{Descriptors: descriptors, Flow: flow}).Out
-		best = add(b, &kernel.ChooseAround{In: flow, Columns: [3]plane.Ints{columns(c[0]), columns(c[1]), columns(c[2])}, Matching: m}).Out
+	s.pyramid = compile(StagePyramid, s.buildPyramid)
+	if design.Paper != nil {
+		s.cold = compile(StageRefine, s.buildPaper)
+		s.warm = s.cold
 	} else {
-		c := add(b, &kernel.CompareOne{Descriptors: descriptors, Flow: flow}).Out
-		best = kernel.Scored{Flow: flow, Cost: add(b, &kernel.Score{Columns: columns(c), Matching: m}).Out}
+		s.cold = compile(StageMatch, func(p *plane.Program) { s.buildSolve(p, design.Cold) })
+		s.warm = compile(StageMatch, func(p *plane.Program) { s.buildSolve(p, design.Warm) })
 	}
-	for _, hop := range b.Hops {
-		choose := &kernel.Choose{In: best, Matching: m}
-		offsets := [4][2]int{{hop, 0}, {-hop, 0}, {0, hop}, {0, -hop}}
-		if hop < 0 {
-			offsets = [4][2]int{{hop, hop}, {-hop, -hop}, {-hop, hop}, {hop, -hop}}
-		}
-		for i, o := range offsets {
-			choose.Candidates[i] = best.Shifted(o[0], o[1])
-			choose.Images[i], choose.Costs[i] = b.first.Shifted(o[0], o[1]), best.Cost.Shifted(o[0], o[1])
-		}
-		choose.Images[4] = b.first
-		for i := range 2 {
-			choose.Columns[i] = columns(add(b, &kernel.Compare{Descriptors: descriptors, Candidates: [2]kernel.Flow(choose.Candidates[2*i:])}).Out)
-		}
-		best = add(b, choose).Out
-	}
-	if !b.NoMedian && (b.Search || len(b.Hops) > 0) {
-		best.Flow = b.median(best.Flow)
-	}
-	return best
+	s.compare = compile(StageOutput, s.buildResemblance)
+	s.writeFlow = compile(StageOutput, func(p *plane.Program) {
+		s.buildOutput(p, &s.u, s.result.U, 2)
+		s.buildOutput(p, &s.v, s.result.V, 2)
+	})
+	s.writeLambda = compile(StageOutput, func(p *plane.Program) { s.buildOutput(p, &s.lambda, s.result.Lambda, 1) })
+	return s, failure
 }
 
-func (b builder) refine(start kernel.Scored) (flow kernel.Flow, lambda plane.Floats) {
-	flow = start.Flow
-	m := &b.model
-	b.strides = make([]kernel.Stride, b.Sweeps)
-	for range b.Warps {
-		edges := add(b, &kernel.Edges{Image: b.first, Model: m}).Out
-		warp := &kernel.Warp{Flow: flow, First: b.first, Second: b.second}
-		if b.Cubic {
-			warp = &add(b, &kernel.WarpCubic{Warp: *warp, Sharp: 0.7}).Warp
-		} else {
-			add(b, warp)
-		}
-		linear := add(b, &kernel.Linearise{Flow: flow, Mean: warp.Mean, Change: warp.Change, Model: m})
-		doubt := add(b, &kernel.Doubt{Flow: flow, Misfit: linear.Misfit, Cost: start.Cost, Model: m}).Out
-		problem := kernel.Problem{Flow: flow, Term: linear.Out, Doubt: doubt, Edges: edges, Model: m}
-		links := add(b, &kernel.Weigh{Problem: problem}).Out
-		before := flow
-		for i := range b.Sweeps {
-			if b.Unlag {
-				links = add(b, &kernel.Weigh{Problem: problem}).Out
-			}
-			sweep := add(b, &kernel.Sweep{Problem: problem, Before: before, Links: links, Stride: &b.strides[i]})
-			before, problem.Flow, links = problem.Flow, sweep.Next, sweep.NextLinks
-		}
-		lambda = add(b, &kernel.Lambda{Problem: problem}).Out
-		flow = problem.Flow
-		if !b.NoPost {
-			flow = b.median(flow)
+// Push makes a frame the second of the pair, and the one before it the first.
+func (s *Solver) Push(frame *image.Gray) error {
+	start := time.Now()
+	for _, l := range s.levels {
+		if l.first.Plane != nil {
+			s.device.Swap(l.first.Plane, l.second.Plane)
 		}
 	}
-	return flow, lambda
-}
-
-func pow(x float32, n int) float32 { return float32(math.Pow(float64(x), float64(n))) }
-
-func (s *Solver) configure(noise float32) {
-	d := s.Design
-	for _, l := range s.levels[d.Finest:] {
-		up := l.index - d.Finest
-		sigma := noise * pow(d.NoiseLevel, l.index)
-		sq := func(x float32) float32 { return x * x }
-		doubt := pow(d.DoubtLevel, up)
-		l.model = kernel.Model{Rule: kernel.NewRule(s.Rule), Data: kernel.NewHuber(d.Mu + d.NoiseMu*sigma), Smoothness: kernel.NewHuber(d.Eta * pow(d.EtaLevel, up)),
-			Gain: d.Gain * pow(d.LevelGain, up), Damping: d.Damping, Brightness: d.Brightness, Floor2: sq(d.DataFloor) + sq(d.NoiseData*sigma),
-			Wide: d.Wide, Cross: d.Cross, EdgeSlope: -d.Edge * pow(d.EdgeLevel, up), EdgeFloor: d.EdgeFloor,
-			Pool: d.Pool * doubt / 9, PoolCost: d.PoolCost * doubt / 49 / 100, Squeeze: d.Squeeze * doubt, Own: 1, Leave: d.Leave, LastX: float32(l.w - 1), LastY: float32(l.h - 1)}
-		l.matching = kernel.Matching{Floor2: sq(d.MatchFloor) + sq(d.NoiseMatch*sigma), Smooth: d.Smooth, Curve: d.Curve, Bright: min(d.Bright, 1), Cap: int32(d.Cap), Outside: int32(d.Outside),
-			Keep: 1 / (1 + d.Keep), Step: 1 / (1 + d.Step), Edge: d.MatchEdge, Trust: d.Trust, Shift: d.Shift, LastX: float32(l.w - 1), LastY: float32(l.h - 1)}
-		for i := range l.strides {
-			m := d.Momentum / (1 + d.Momentum) * float32(i) / (float32(i) + d.Ramp)
-			l.strides[i] = kernel.Stride{Momentum: m, Omega: (1 + m) * d.Omega / (1 + d.Omega)}
-		}
-		if len(l.strides) > 0 {
-			l.strides[0].Omega = d.First
-		}
+	s.noise = [2]float32{s.noise[1], estimateNoise(frame)}
+	s.device.LoadBytes(s.frame, frame.Pix, frame.Stride)
+	if s.Spent != nil {
+		s.Spent(StagePyramid, time.Since(start))
 	}
+	return s.pyramid.Run(s.Spent)
 }
 
-func (s *Solver) Pair(a, b *image.Gray, u, v, lambda []float32) {
+// Solve estimates the flow. A pace above 0 says that the last solve was of the pair just before,
+// and that this pair's interval is that many times as long.
+func (s *Solver) Solve(pace float32) error {
+	s.device.Swap(s.result.U.Plane, s.previous.U.Plane)
+	s.device.Swap(s.result.V.Plane, s.previous.V.Plane)
+	s.device.Swap(s.result.Lambda.Plane, s.previous.Lambda.Plane)
+	s.trend = trend{}
+	for _, l := range s.levels[s.design.Finest:] {
+		l.configure(&s.design.Constants, s.Rule, max(s.noise[0], s.noise[1]))
+		l.pace[0] = pace / float32(int(1)<<l.up)
+		s.follow(l, trend{}, 0)
+	}
+	if paper := s.design.Paper; paper != nil {
+		s.splitting = kernel.Splitting{Rule: kernel.NewRule(s.Rule), Mu: paper.Mu, Eta: paper.Eta, Theta: paper.Theta}
+	}
+	if pace > 0 {
+		return s.warm.Run(s.Spent)
+	}
+	return s.cold.Run(s.Spent)
+}
+
+// Write enlarges the last solve's result to the frame's size. A nil lambda is skipped.
+func (s *Solver) Write(u, v, lambda []float32) error {
 	s.u, s.v, s.lambda = u, v, lambda
-	s.device.LoadBytes(s.frames[0], a.Pix, a.Stride)
-	s.device.LoadBytes(s.frames[1], b.Pix, b.Stride)
-	s.configure(estimateNoise(a))
-	_ = s.program.Run(s.Spent)
+	err := s.writeFlow.Run(s.Spent)
+	if err == nil && lambda != nil {
+		err = s.writeLambda.Run(s.Spent)
+	}
+	s.u, s.v, s.lambda = nil, nil, nil
+	return err
+}
+
+// follow changes the trend, as of a level.
+func (s *Solver) follow(l *level, change trend, following float32) {
+	for component := range change {
+		for i, c := range change[component] {
+			s.trend[component][i] += c
+			change[component][i] = -c
+		}
+	}
+	units := s.unitsOf(l)
+	l.rebase, s.whole = change.inPixels(units), s.trend.inPixels(units)
+	l.base = s.whole
+	l.base.U[1]++
+	l.base.V[2]++
+	l.energy.Anchor = l.fullAnchor * square(following)
 }

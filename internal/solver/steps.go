@@ -1,0 +1,122 @@
+package solver
+
+import (
+	"math"
+
+	"github.com/adaflow/adaflow/internal/kernel"
+	"github.com/adaflow/adaflow/internal/plane"
+)
+
+// steps adds one level's kernels to a program. Every flow here is less the trend.
+type steps struct {
+	program *plane.Program
+	*level
+	Work
+}
+
+func add[K plane.Kernel](s steps, k K) K { return plane.Add(s.program, s.width, s.height, k) }
+
+func (s steps) zero() kernel.Flow {
+	zero := add(s, &kernel.Fill{}).Out
+	return kernel.Flow{U: zero, V: zero}
+}
+
+func (s steps) enlarge(coarse kernel.Flow) kernel.Flow {
+	return kernel.Flow{U: add(s, &kernel.Double{In: coarse.U, Gain: 2}).Out, V: add(s, &kernel.Double{In: coarse.V, Gain: 2}).Out}
+}
+
+func (s steps) median(f kernel.Flow) kernel.Flow {
+	if !s.Median {
+		return f
+	}
+	return kernel.Flow{U: add(s, &kernel.Median{In: f.U}).Out, V: add(s, &kernel.Median{In: f.V}).Out}
+}
+
+// landing is drawn anew wherever it is needed, which costs less than keeping it.
+func (s steps) landing() kernel.Landing {
+	return kernel.Landing{Base: add(s, &kernel.DrawTrend{Trend: &s.base}).Out, LastX: float32(s.width - 1), LastY: float32(s.height - 1)}
+}
+
+func (s steps) recall(previous kernel.Trusted) kernel.Trusted {
+	return add(s, &kernel.Recall{Landing: s.landing(), Previous: previous, Zoom: float32(int(1) << s.up), Pace: &s.pace}).Out
+}
+
+func (s steps) describe(image plane.Floats) plane.Ints {
+	return add(s, &kernel.Describe{Image: image, Matching: &s.matching}).Out
+}
+
+// match gives each pixel the vector whose window fits best: its own, a rival's, one a pixel off, or a neighbour's.
+func (s steps) match(flow, rival kernel.Flow, handicap *kernel.Handicap, second plane.Ints) kernel.Flow {
+	landing, first := s.landing(), s.describe(s.first)
+	contest := func(handicap *kernel.Handicap, a, b kernel.Candidate) kernel.Contest {
+		candidates := [2]kernel.Candidate{a, b}
+		costs := add(s, &kernel.Compare{Landing: landing, First: first, Second: second, Candidates: candidates, Matching: &s.matching}).Out
+		return kernel.Contest{Candidates: candidates, Columns: add(s, &kernel.SumColumn{In: costs}).Out, Handicap: handicap}
+	}
+	best := add(s, &kernel.Challenge{Contest: contest(handicap, kernel.Candidate{Flow: flow}, kernel.Candidate{Flow: rival})}).Out
+	choose := func(handicap *kernel.Handicap, a, b kernel.Candidate) {
+		best = add(s, &kernel.Choose{Contest: contest(handicap, a, b), In: best}).Out
+	}
+	if s.Search {
+		choose(&s.search, kernel.Candidate{Flow: best.Flow, NudgeU: 1}, kernel.Candidate{Flow: best.Flow, NudgeU: -1})
+		choose(&s.search, kernel.Candidate{Flow: best.Flow, NudgeV: 1}, kernel.Candidate{Flow: best.Flow, NudgeV: -1})
+	}
+	for i, hop := range s.Hops {
+		dx, dy := hop*(1-i%2), hop*(i%2)
+		choose(&s.hop, kernel.Candidate{Flow: best.Shifted(dx, dy)}, kernel.Candidate{Flow: best.Shifted(-dx, -dy)})
+	}
+	return s.median(best.Flow)
+}
+
+func (s steps) warp(flow kernel.Flow, second plane.Ints) kernel.Warped {
+	warp := kernel.Warp{Landing: s.landing(), Flow: flow, First: s.first, Second: second}
+	if s.index == 0 {
+		return add(s, &kernel.WarpCubic{Warp: warp}).Out
+	}
+	return add(s, &kernel.WarpFine{Warp: warp}).Out
+}
+
+// refine minimises the energy, warp by warp. It writes λ to the given plane, or to a new one.
+func (s steps) refine(flow kernel.Flow, second plane.Ints, lambda plane.Floats) kernel.Trusted {
+	var problem kernel.Problem
+	for range s.Warps {
+		warped := s.warp(flow, second)
+		linear := add(s, &kernel.Linearise{Flow: flow, Warped: warped, Constancy: &s.constancy})
+		doubt := add(s, &kernel.Doubt{Flow: flow, Misfit: linear.Misfit, Inset: warped.Inset, Constancy: &s.constancy}).Out
+		problem = kernel.Problem{Flow: flow, Term: linear.Out, Doubt: doubt, Energy: &s.energy}
+		for range s.Iterations {
+			problem.Flow = s.iterate(problem)
+		}
+		flow = s.median(problem.Flow)
+	}
+	return kernel.Trusted{Flow: flow, Lambda: add(s, &kernel.Lambda{Problem: problem, Out: lambda}).Out}
+}
+
+// iterate recomputes λ and the Huber weights, and sweeps the linear system that they give.
+func (s steps) iterate(problem kernel.Problem) kernel.Flow {
+	weights := add(s, &kernel.Weigh{Problem: problem, Image: s.first})
+	system := add(s, &kernel.Assemble{Problem: problem, Lambda: weights.Lambda, Links: weights.Links}).Out
+	sweep := kernel.Sweep{System: system, Links: weights.Links, Now: system.First, Before: system.First, Stride: &s.strides[0]}
+	for i := 1; i < s.Sweeps-1; i++ {
+		next := add(s, new(sweep)).Next
+		sweep.Now, sweep.Before, sweep.Stride = next, sweep.Now, &s.strides[i]
+	}
+	return add(s, &kernel.LastSweep{Sweep: sweep, From: problem.Flow}).Next
+}
+
+// spread averages the flow over each of the level's distances. The last takes in the earlier flow, if there is one.
+func (s steps) spread(now, earlier kernel.Trusted) kernel.Flow {
+	for i, distance := range s.Spreads {
+		k := kernel.Spread{Here: kernel.Site{Flow: now.Flow, Lambda: now.Lambda, Image: s.first}, Spreading: &s.spreading}
+		for j := range k.Around {
+			sin, cos := math.Sincos(2 * math.Pi * float64(j) / float64(len(k.Around)))
+			k.Around[j] = k.Here.Shifted(int(math.Round(cos*float64(distance))), int(math.Round(sin*float64(distance))))
+		}
+		if s.Recall && i == len(s.Spreads)-1 {
+			now.Flow = add(s, &kernel.SpreadInTime{Spread: k, Earlier: earlier}).Out
+		} else {
+			now.Flow = add(s, &k).Out
+		}
+	}
+	return now.Flow
+}
