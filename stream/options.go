@@ -117,13 +117,14 @@ func isPort(number string) bool {
 	return err == nil
 }
 
+func (s ICEServer) relays() bool { return strings.HasPrefix(strings.ToLower(s.URL), "turn") }
+
 // check quotes no URL, as a mistaken one may hold a password.
 func (s ICEServer) check() error {
-	uri, err := stun.ParseURI(s.URL)
-	if err != nil || strings.ContainsAny(s.URL, "@<> ") {
+	if _, err := stun.ParseURI(s.URL); err != nil || strings.ContainsAny(s.URL, "@<> ") {
 		return errors.New("a STUN or TURN server must be like stun:HOST:PORT or turn:HOST:PORT?transport=tcp, with its password given apart")
 	}
-	if relays := uri.Scheme == stun.SchemeTypeTURN || uri.Scheme == stun.SchemeTypeTURNS; relays && (s.Username == "" || s.Password == "") {
+	if s.relays() && (s.Username == "" || s.Password == "") {
 		return errors.New("a TURN server needs a user name and a password")
 	}
 	return nil

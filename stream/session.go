@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -144,7 +145,7 @@ func (c *session) negotiate(r *http.Request, ice iceDetails) (*sdp.SessionDescri
 	if err == nil {
 		answer, err = c.peer.CreateAnswer(nil)
 	}
-	gathered := webrtc.GatheringCompletePromise(c.peer)
+	gathered := c.gathering()
 	if err == nil {
 		err = c.peer.SetLocalDescription(answer)
 	}
@@ -162,6 +163,24 @@ func (c *session) negotiate(r *http.Request, ice iceDetails) (*sdp.SessionDescri
 	c.ice, c.etag, c.targets = iceDetails{ufrag: ice.ufrag, password: ice.password}, `"`+rand.Text()+`"`, 0
 	c.addCandidates(ice.candidates)
 	return finishAnswer(c.peer.LocalDescription().SDP, c.server.media.Candidates(outside))
+}
+
+// gathering returns a channel that says when the answer has enough candidates. pion would wait
+// for every server on every network, and so for seconds where IPv6 or UDP leads nowhere.
+func (c *session) gathering() <-chan struct{} {
+	last := webrtc.ICECandidateTypeSrflx
+	if slices.ContainsFunc(c.server.options.ICEServers, ICEServer.relays) {
+		last = webrtc.ICECandidateTypeRelay
+	}
+	enough := make(chan struct{}, 1)
+	c.peer.OnICECandidate(func(candidate *webrtc.ICECandidate) {
+		if candidate == nil {
+			signal(enough)
+		} else if candidate.Typ == last {
+			time.AfterFunc(100*time.Millisecond, func() { signal(enough) })
+		}
+	})
+	return enough
 }
 
 // addCandidates drops what it cannot use in silence, as WHIP and WHEP ask. The caller holds c.mu.

@@ -24,6 +24,7 @@ type Page struct {
 }
 
 // Start runs Chromium with a fake camera, and with further flags given as "name" or "name=value".
+// "name=false" takes a flag away.
 // The program is $CHROMIUM, or else the first of the usual names on the PATH.
 func Start(t testing.TB, flags ...string) *Page {
 	t.Helper()
@@ -42,10 +43,10 @@ func Start(t testing.TB, flags ...string) *Page {
 		"no-proxy-server",
 		"host-resolver-rules=MAP *.com ~NOTFOUND", // Chromium calls home even so
 	}, flags...) {
-		if name, value, ok := strings.Cut(flag, "="); ok {
-			options = append(options, chromedp.Flag(name, value))
+		if name, value, _ := strings.Cut(flag, "="); value == "" || value == "false" {
+			options = append(options, chromedp.Flag(name, value == ""))
 		} else {
-			options = append(options, chromedp.Flag(name, true))
+			options = append(options, chromedp.Flag(name, value))
 		}
 	}
 	allocator, stopBrowser := chromedp.NewExecAllocator(context.Background(), options...)
