@@ -135,8 +135,9 @@ func parseFragment(text string) (iceDetails, error) {
 	return details, nil
 }
 
-// finishAnswer puts the real host candidates in place of pion's, and adds what WHIP and WHEP ask of an answer.
-func finishAnswer(text string, hostCandidates []string) (*sdp.SessionDescription, error) {
+// finishAnswer puts the port's host candidates in place of pion's, unless those are real,
+// and adds what WHIP and WHEP ask of an answer.
+func finishAnswer(text string, hostCandidates []string, pionsAreReal bool) (*sdp.SessionDescription, error) {
 	answer := new(sdp.SessionDescription)
 	if err := answer.Unmarshal([]byte(text)); err != nil {
 		return nil, err
@@ -145,7 +146,7 @@ func finishAnswer(text string, hostCandidates []string) (*sdp.SessionDescription
 	candidates := hostCandidates
 	for _, media := range answer.MediaDescriptions {
 		media.Attributes = slices.DeleteFunc(media.Attributes, func(a sdp.Attribute) bool {
-			if fields := strings.Fields(a.Value); a.IsICECandidate() && len(fields) >= 8 && fields[1] == "1" && fields[7] != "host" {
+			if fields := strings.Fields(a.Value); a.IsICECandidate() && len(fields) >= 8 && fields[1] == "1" && (fields[7] != "host" || pionsAreReal) {
 				candidates = append(candidates, a.Value)
 			}
 			return a.IsICECandidate() || a.Key == "end-of-candidates"

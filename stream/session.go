@@ -13,11 +13,12 @@ import (
 	"github.com/pion/sdp/v3"
 	"github.com/pion/webrtc/v3"
 
+	"github.com/adaflow/adaflow/stream/internal/port"
 	"github.com/adaflow/adaflow/stream/internal/vp8"
 )
 
 const (
-	maxTargets    = 32              // candidates of one client at which the server knocks
+	maxTargets    = 32              // candidates of one client to which the server sends checks
 	gatherTimeout = 2 * time.Second // for STUN and TURN servers to answer
 )
 
@@ -25,6 +26,7 @@ const (
 type session struct {
 	id     string
 	role   Role // of its maker; a lesser one may not touch it
+	detour bool // see [port.Detour]
 	server *Server
 	peer   *webrtc.PeerConnection
 
@@ -53,13 +55,14 @@ type endpoint interface {
 }
 
 // startSession makes a session that lasts until it is ended, fails, or does not connect in time.
-func (s *Server) startSession(role Role, offer *offer, e endpoint) (*session, error) {
-	peer, err := s.newPeer(e)
+func (s *Server) startSession(r *http.Request, offer *offer, e endpoint) (*session, error) {
+	detour := offer.isFromFirefox() && s.media.Address().Addr().IsLoopback() && isLocalRequest(r)
+	peer, err := s.newPeer(e, detour)
 	if err != nil {
 		return nil, err
 	}
 	c := &session{
-		id: rand.Text(), role: role, server: s, peer: peer, offer: offer,
+		id: rand.Text(), role: RoleOf(r), detour: detour, server: s, peer: peer, offer: offer,
 		connected: make(chan struct{}), gone: make(chan struct{}),
 	}
 	c.ctx, c.end = context.WithCancel(context.Background())
@@ -114,9 +117,13 @@ func (s *Server) register(c *session, e endpoint) error {
 
 var vp8Codec = webrtc.RTPCodecCapability{MimeType: webrtc.MimeTypeVP8, ClockRate: vp8.ClockRate}
 
-func (s *Server) newPeer(e endpoint) (*webrtc.PeerConnection, error) {
+func (s *Server) newPeer(e endpoint, detour bool) (*webrtc.PeerConnection, error) {
 	var settings webrtc.SettingEngine
-	s.media.Configure(&settings)
+	if detour {
+		port.Detour(&settings)
+	} else {
+		s.media.Configure(&settings)
+	}
 	settings.SetICETimeouts(s.patience/2, s.patience/2, s.patience/15)
 	settings.SetDTLSRetransmissionInterval(200 * time.Millisecond)
 	settings.SetSRTPReplayProtectionWindow(vp8.MaxHeldPackets) // a retransmission comes well behind
@@ -162,7 +169,7 @@ func (c *session) negotiate(r *http.Request, ice iceDetails) (*sdp.SessionDescri
 	}
 	c.ice, c.etag, c.targets = iceDetails{ufrag: ice.ufrag, password: ice.password}, `"`+rand.Text()+`"`, 0
 	c.addCandidates(ice.candidates)
-	return finishAnswer(c.peer.LocalDescription().SDP, c.server.media.Candidates(outside))
+	return finishAnswer(c.peer.LocalDescription().SDP, c.server.media.Candidates(outside), c.detour)
 }
 
 // gathering returns a channel that says when the answer has enough candidates. pion would wait
@@ -185,11 +192,12 @@ func (c *session) gathering() <-chan struct{} {
 
 // addCandidates drops what it cannot use in silence, as WHIP and WHEP ask. The caller holds c.mu.
 func (c *session) addCandidates(candidates []string) {
-	for _, candidate := range candidates[:min(len(candidates), 4*maxTargets)] {
-		for _, target := range c.server.media.Targets(candidate, c.offer.isFromFirefox()) {
-			if c.targets < maxTargets && c.peer.AddICECandidate(webrtc.ICECandidateInit{Candidate: target}) == nil {
-				c.targets++
-			}
+	if c.server.media.Address().Addr().IsLoopback() && c.server.iceServers == nil {
+		return // the client is on this machine, and its checks tell where
+	}
+	for _, candidate := range candidates {
+		if c.targets < maxTargets && port.IsTarget(candidate) && c.peer.AddICECandidate(webrtc.ICECandidateInit{Candidate: candidate}) == nil {
+			c.targets++
 		}
 	}
 }

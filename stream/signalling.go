@@ -84,7 +84,7 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, depth int, e end
 	if err != nil {
 		return err
 	}
-	c, err := s.startSession(RoleOf(r), offer, e)
+	c, err := s.startSession(r, offer, e)
 	if err != nil {
 		return err
 	}

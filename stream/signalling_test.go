@@ -129,7 +129,7 @@ func FuzzOffer(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, offer, fragment string) {
 		if strings.Contains(offer, "mozilla") {
-			t.Skip("would knock at ports of this machine")
+			t.Skip("would open sockets beyond loopback")
 		}
 		for _, path := range []string{"/whep/flow", "/whip"} {
 			r := do("POST", path, typeSDP, offer)

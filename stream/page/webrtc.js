@@ -156,7 +156,9 @@ function explainIceFailure(answer) {
     return "The page got through, but the server sends video only to its own machine. Start it with --media :8189, and open that port for UDP and TCP.";
   }
   const addresses = tried.map(([, host, port]) => (host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`));
-  const hint = isLoopback(location.hostname) ? " Some browsers take no video from localhost: try this machine's network address." : "";
+  const hint = isLoopback(location.hostname)
+    ? " Browsers play no WebRTC while the machine is on no network at all, and Firefox none from a forwarded localhost: use the network address there."
+    : "";
   return (
     `The page got through, but the video did not (tried ${addresses.join(", ")}). ` +
     `Open port ${tried.at(-1)?.[2]} for UDP, or at least TCP, in the firewall, router or Docker. ` +

@@ -5,7 +5,6 @@ import (
 	"net"
 	"net/netip"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -51,35 +50,13 @@ func (p *Port) Candidates(outside []netip.AddrPort) []string {
 	return candidates
 }
 
-// Targets returns the candidates at which to knock for one of a client's. Most clients need none, as
-// they knock first. What the port cannot or should not reach is dropped.
-//
-// Firefox never knocks at a loopback address, but follows a knock that comes from one. Set
-// shunsLoopback for it. Its addresses hide behind mDNS names, but can only be this machine's.
-func (p *Port) Targets(candidate string, shunsLoopback bool) []string {
+// IsTarget reports whether a client's candidate is one to send checks to. Clients cannot aim the server
+// at its own loopback, at a link-local or multicast address, or at a system port.
+func IsTarget(candidate string) bool {
 	fields := strings.Fields(candidate)
 	if len(fields) < 8 || fields[1] != "1" || !strings.EqualFold(fields[2], "udp") {
-		return nil
+		return false
 	}
-	if number, err := strconv.ParseUint(fields[5], 10, 16); err != nil || number < 1024 {
-		return nil
-	}
-	ip, err := netip.ParseAddr(fields[4])
-	if !p.address.Addr().IsLoopback() {
-		if ip.IsGlobalUnicast() {
-			return []string{candidate}
-		}
-		return nil
-	}
-	if !shunsLoopback {
-		return nil
-	}
-	var targets []string
-	for _, own := range LocalAddresses() {
-		if own.Is4() == p.address.Addr().Is4() && (err != nil || ip == own) {
-			fields[4] = own.String()
-			targets = append(targets, strings.Join(fields, " "))
-		}
-	}
-	return targets
+	target, _ := netip.ParseAddrPort(net.JoinHostPort(fields[4], fields[5]))
+	return target.Addr().IsGlobalUnicast() && target.Port() >= 1024
 }

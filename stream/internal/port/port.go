@@ -78,10 +78,14 @@ func (p *Port) HTTP() net.Listener {
 
 // Configure makes peer connections use the port. Their host candidates are stand-ins: see [Port.Candidates].
 func (p *Port) Configure(settings *webrtc.SettingEngine) {
-	settings.LoggerFactory = silent
-	settings.SetNet(standInNet{new(stdnet.Net)})
+	configure(settings, standInNet{new(stdnet.Net)})
 	settings.SetICEUDPMux(p.udp)
 	settings.SetICETCPMux(p.tcp)
+}
+
+func configure(settings *webrtc.SettingEngine, network transport.Net) {
+	settings.LoggerFactory = silent
+	settings.SetNet(network)
 	settings.DisableActiveTCP(true)
 	settings.SetIncludeLoopbackCandidate(true)
 	settings.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
@@ -98,17 +102,22 @@ func (p *Port) Close() error {
 // pion lists the machine's addresses once, and lets all those of a shared socket compete for its packets.
 // So it is shown one address of each family, which never reaches a packet or a client.
 var (
-	standIn4 = net.ParseIP("127.0.0.1")
-	standIn6 = net.ParseIP("100::1")
+	standIn4 = netip.MustParseAddr("127.0.0.1")
+	standIn6 = netip.MustParseAddr("100::1")
 )
 
 type standInNet struct{ *stdnet.Net }
 
 func (standInNet) Interfaces() ([]*transport.Interface, error) {
+	return interfaceWith(standIn4, standIn6), nil
+}
+
+func interfaceWith(addresses ...netip.Addr) []*transport.Interface {
 	only := transport.NewInterface(net.Interface{Name: "any", Flags: net.FlagUp})
-	only.AddAddress(&net.IPAddr{IP: standIn4})
-	only.AddAddress(&net.IPAddr{IP: standIn6})
-	return []*transport.Interface{only}, nil
+	for _, address := range addresses {
+		only.AddAddress(&net.IPAddr{IP: address.AsSlice()})
+	}
+	return []*transport.Interface{only}
 }
 
 // anyAddressSocket makes pion ask standInNet for the socket's addresses.

@@ -4,14 +4,14 @@ import (
 	"io"
 	"net"
 	"net/netip"
-	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/pion/transport/v2/stdnet"
 )
 
-func TestTargets(t *testing.T) {
-	open, local := &Port{address: netip.MustParseAddrPort("[::]:8080")}, &Port{address: netip.MustParseAddrPort("127.0.0.1:8080")}
+func TestIsTarget(t *testing.T) {
 	for candidate, want := range map[string]bool{
 		"1 1 udp 1 203.0.113.5 50000 typ srflx raddr 0.0.0.0 rport 0": true,
 		"1 1 UDP 1 2001:db8::1 50000 typ host":                        true,
@@ -24,17 +24,29 @@ func TestTargets(t *testing.T) {
 		"1 1 udp 1 name.local 50000 typ host":                         false,
 		"1 1 udp":                                                     false,
 	} {
-		if got := open.Targets(candidate, false); (got != nil) != want {
-			t.Errorf("%s: %v", candidate, got)
+		if IsTarget(candidate) != want {
+			t.Errorf("%s: want %v", candidate, want)
 		}
-		if got := local.Targets(candidate, false); got != nil {
-			t.Errorf("%s, from loopback: %v", candidate, got)
+	}
+}
+
+func TestADetourHearsOnlyItsOwnAddresses(t *testing.T) {
+	socket, err := detourNet{new(stdnet.Net), []netip.Addr{netip.MustParseAddr("127.0.0.1")}}.ListenUDP("udp", &net.UDPAddr{IP: net.IP{127, 0, 0, 1}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer socket.Close()
+	for _, from := range []byte{2, 1} {
+		sender, err := net.DialUDP("udp", &net.UDPAddr{IP: net.IP{127, 0, 0, from}}, socket.LocalAddr().(*net.UDPAddr))
+		if err != nil {
+			t.Skip("this system has only one loopback address:", err)
 		}
-		for _, target := range local.Targets(candidate, true) {
-			if !slices.Contains(LocalAddresses(), netip.MustParseAddr(strings.Fields(target)[4])) {
-				t.Errorf("%s: a loopback port would knock at %s", candidate, target)
-			}
-		}
+		_, _ = sender.Write([]byte{from})
+		_ = sender.Close()
+	}
+	got := make([]byte, 1)
+	if _, from, err := socket.ReadFrom(got); err != nil || got[0] != 1 {
+		t.Errorf("heard %v, %v", from, err)
 	}
 }
 

@@ -144,9 +144,9 @@ type iceConn struct{ net.Conn }
 func (c iceConn) LocalAddr() net.Addr {
 	local := *c.Conn.LocalAddr().(*net.TCPAddr)
 	if local.IP.To4() != nil {
-		local.IP = standIn4
+		local.IP = standIn4.AsSlice()
 	} else {
-		local.IP = standIn6
+		local.IP = standIn6.AsSlice()
 	}
 	return &local
 }

@@ -96,7 +96,7 @@ const sampleVideo = `return (async () => {
 	const canvas = document.createElement("canvas").getContext("2d");
 	canvas.drawImage(video, 0, 0, 1, 1);
 	const Color = video.mozPaintedFrames < 30 ? null : [...canvas.getImageData(0, 0, 1, 1).data.slice(0, 3)];
-	return {Seconds: (performance.now() - start) / 1000, Color, Text: document.getElementById("cover").innerText};
+	return {Seconds: (performance.now() - start) / 1000, Color, Text: document.getElementById("cover-detail").innerText};
 })()`
 
 func TestFirefox(t *testing.T) {

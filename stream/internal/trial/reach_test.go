@@ -111,7 +111,6 @@ func TestLoopbackInAPlainChromium(t *testing.T) {
 			route(t, openPage(t, serve(t, "", "--listen="+address), "flow"))
 		})
 	}
-	t.Run("with no network", func(t *testing.T) { route(t, openPage(t, serve(t, "", "--listen=127.0.0.1:0"), "flow")) })
 }
 
 func TestThePageExplainsAClosedPort(t *testing.T) {
