@@ -24,7 +24,7 @@ const hidden = "***"
 var (
 	schemePattern = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]*)://`)
 	// hostThenPath matches the start of a URL that has no login.
-	hostThenPath = regexp.MustCompile(`^([\w.-]+|\[[0-9A-Fa-f:.]+\])(:\d+)?/`)
+	hostThenPath = regexp.MustCompile(`^([\w.-]+|\[[0-9A-Fa-f:.]+\])(:\d+)?[/?]`)
 	// secretPart matches a query, where any value may be a token, and the passwords that some cameras take in
 	// the path: /user=admin_password=x_channel=1.
 	secretPart = regexp.MustCompile(`(?is)(?:\?|(?:pass(?:word|wd)?|pwd|token|key)=)(.*)`)
@@ -89,7 +89,7 @@ func (a address) check() error {
 // redact returns a library's error without the address's secrets, or those of an address that it led to.
 func (a address) redact(err error) error {
 	if a.doubtful { // any part of the URL may be the password, even what FFmpeg took for the host
-		return errors.New("cannot open it: if its password has a /, write that as %2F")
+		return errors.New("cannot open it: if its password has a / or ?, write that as %2F or %3F")
 	}
 	text := urlPattern.ReplaceAllStringFunc(err.Error(), func(found string) string {
 		if strings.HasPrefix(found, "tcp://") { // its query holds only FFmpeg's own options

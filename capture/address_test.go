@@ -31,7 +31,7 @@ func FuzzNameHidesThePassword(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, before, after string) {
 		password := before + "SECRET" + after
-		for _, source := range []string{"rtsp://me:" + password + "@cam/live", "http://cam/live?pwd=" + password} {
+		for _, source := range []string{"rtsp://me:" + password + "@cam/live", "http://cam/live?pwd=" + password, "http://cam?pwd=" + password} {
 			if name := Name(source); strings.Contains(name, "SECRET") {
 				t.Errorf("%q is named %q", source, name)
 			}
