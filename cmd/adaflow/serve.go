@@ -5,6 +5,7 @@ import (
 	"errors"
 	"image"
 	"os"
+	"runtime/debug"
 
 	"github.com/adaflow/adaflow/capture"
 	"github.com/adaflow/adaflow/internal/config"
@@ -35,6 +36,10 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	options, err := c.serviceOptions()
 	if err != nil {
 		return err
+	}
+	// The heap is nearly all pixels, which are never freed and cost nothing to scan. Left alone, it would double.
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(20))
 	}
 	service, err := live.New(options)
 	if err != nil {
