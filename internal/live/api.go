@@ -76,7 +76,7 @@ func (s *Service) forCamera(handle cameraHandler) http.Handler {
 }
 
 // patch hands the request's body to change, and answers with the new set-up.
-func patch(change func(*camera, *setup, []byte) error) cameraHandler {
+func patch(change func(*camera, []byte) error) cameraHandler {
 	return func(c *camera, w http.ResponseWriter, r *http.Request) error {
 		body, err := io.ReadAll(r.Body)
 		if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
@@ -84,7 +84,7 @@ func patch(change func(*camera, *setup, []byte) error) cameraHandler {
 		} else if err != nil {
 			return err
 		}
-		changed, err := c.edit(func(s *setup) error { return change(c, s, body) })
+		changed, err := c.edit(func() error { return change(c, body) })
 		if err != nil {
 			return err
 		}

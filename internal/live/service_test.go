@@ -2,6 +2,7 @@ package live
 
 import (
 	"bufio"
+	"fmt"
 	"image/jpeg"
 	"math"
 	"net/http"
@@ -167,6 +168,20 @@ func TestALineIsSavedCountedAndReportedForItsCameraAlone(t *testing.T) {
 	s.stop()
 	if out := stdout.String(); !strings.Contains(out, `"crossing"`) || strings.Count(out, "motion_start") != strings.Count(out, "motion_end") {
 		t.Errorf("want a crossing, and an end for every start:\n%s", out)
+	}
+}
+
+func TestSavingKeepsWhatWasWrittenByHandMeanwhile(t *testing.T) {
+	source := fmt.Sprintf("source: %q\n", film(t, panRight(), 10))
+	path := configFile(t, "%s", source)
+	s := serve(t, optionsFor(path), stream.Options{})
+	writeText(t, path, source+"zones: [{name: mine, points: [[0, 0], [1, 0], [1, 1]], direction: left}]")
+	s.expect(409, change, theOnly+"layout", `{"revision": 1, "zones": []}`)
+	await(s, theOnly+"figures", func(f figures) bool { return f.Report != nil && f.Report.Zones[0].Name == "mine" })
+	s.expect(200, change, theOnly+"layout", `{"revision": 2, "masks": [[[0, 0], [1, 0], [1, 1]]]}`)
+	s.expect(200, change, theOnly+"layout", `{"revision": 3, "masks": []}`)
+	if zones := must(config.Load(path)).Cameras[0].Options.Zones; len(zones) != 1 || *zones[0].Direction != 180 {
+		t.Errorf("the zones are %+v", zones)
 	}
 }
 

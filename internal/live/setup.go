@@ -3,7 +3,9 @@ package live
 import (
 	"fmt"
 	"net/http"
+	"reflect"
 
+	"github.com/adaflow/adaflow/internal/config"
 	"github.com/adaflow/adaflow/internal/pipeline"
 	"github.com/adaflow/adaflow/motion"
 )
@@ -41,34 +43,42 @@ func (c *camera) currentSetup() setup {
 	return c.setup
 }
 
-// edit stores the set-up as change leaves it, unless that fails.
-func (c *camera) edit(change func(*setup) error) (setup, error) {
+// edit runs one change at a time, and returns the set-up that it leaves.
+func (c *camera) edit(change func() error) (setup, error) {
 	c.editing.Lock()
 	defer c.editing.Unlock()
-	next := c.currentSetup()
-	if err := change(&next); err != nil {
-		return next, err
-	}
-	next.Changes++
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	c.setup = next
-	return next, nil
+	err := change()
+	return c.currentSetup(), err
 }
 
-func (c *camera) changeSettings(s *setup, object []byte) (err error) {
+func (c *camera) store(s setup) {
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	s.Changes = c.setup.Changes + 1
+	c.setup = s
+}
+
+func (c *camera) changeSettings(object []byte) (err error) {
+	s := c.currentSetup()
 	if s.Settings, err = s.Settings.patched(object); err != nil {
 		return err
 	}
-	return c.pipeline.SetOptions(s.Settings.options(c.service.options.Threads))
+	if err = c.pipeline.SetOptions(s.Settings.options(c.service.options.Threads)); err == nil {
+		c.store(s)
+	}
+	return err
 }
 
 // changeLayout replaces the lists that the object names. It saves first, so that what runs is what the file says.
-func (c *camera) changeLayout(s *setup, object []byte) error {
+func (c *camera) changeLayout(object []byte) error {
 	var wanted layout
 	if err := decodeStrictly(object, &wanted); err != nil {
 		return err
 	}
+	if err := c.adoptEditsByHand(); err != nil {
+		return err
+	}
+	s := c.currentSetup()
 	if wanted.Revision != 0 && wanted.Revision != s.Layout.Revision {
 		return statusError{http.StatusConflict, "someone else has changed the zones meanwhile: discard your changes to see theirs"}
 	}
@@ -76,8 +86,7 @@ func (c *camera) changeLayout(s *setup, object []byte) error {
 	options.Zones = givenOr(wanted.Zones, s.Layout.Zones)
 	options.Lines = givenOr(wanted.Lines, s.Layout.Lines)
 	options.Masks = givenOr(wanted.Masks, s.Layout.Masks)
-	err := options.Validate()
-	if err != nil {
+	if err := options.Validate(); err != nil {
 		return err
 	}
 	if s.Saves {
@@ -85,18 +94,41 @@ func (c *camera) changeLayout(s *setup, object []byte) error {
 			return statusError{http.StatusInternalServerError, fmt.Sprint("nothing was changed, as saving failed: ", err)}
 		}
 	}
+	return c.useLayout(layoutOf(options))
+}
+
+// adoptEditsByHand takes up shapes that were changed in the file, which saving would otherwise overwrite.
+// A file that cannot be read is left for saving to report.
+func (c *camera) adoptEditsByHand() error {
+	s := c.currentSetup()
+	if file, err := config.Load(c.service.options.Config.Path); s.Saves && err == nil {
+		for _, camera := range file.Cameras {
+			inFile := layoutOf(camera.Options)
+			if inFile.Revision = s.Layout.Revision; camera.Name == c.name && !reflect.DeepEqual(inFile, s.Layout) {
+				return c.useLayout(inFile)
+			}
+		}
+	}
+	return nil
+}
+
+func (c *camera) useLayout(l layout) (err error) {
+	changed := c.config
+	changed.Options.Zones, changed.Options.Lines, changed.Options.Masks = l.Zones, l.Lines, l.Masks
 	c.inspect(func(*pipeline.Pair) {
 		var ended []motion.Event
-		ended, err = c.analyzer.SetOptions(options)
+		ended, err = c.analyzer.SetOptions(changed.Options)
 		c.announce(nil, ended)
 	})
-	changed := c.config
-	changed.Options = options
+	if err != nil {
+		return err
+	}
 	c.service.dispatcher.SetCamera(changed)
-	revision := s.Layout.Revision + 1
-	s.Layout = layoutOf(options)
-	s.Layout.Revision = revision
-	return err
+	s := c.currentSetup()
+	l.Revision = s.Layout.Revision + 1
+	s.Layout = l
+	c.store(s)
+	return nil
 }
 
 func givenOr[T any](given, otherwise []T) []T {

@@ -32,6 +32,17 @@ export function showLayout(latest) {
   if (!keepEdits) stopEditing();
 }
 
+/** Asks before unsaved shapes are lost. */
+export function mayLeave() {
+  return !hasChanges() || confirm("Discard the changes to this camera's zones?");
+}
+
+function hasChanges() {
+  return editing > 0 && setup !== undefined && JSON.stringify(shapes) !== JSON.stringify(toShapes(setup.layout));
+}
+
+addEventListener("beforeunload", (event) => hasChanges() && event.preventDefault());
+
 function stopEditing() {
   editing = 0;
   unfinished = drag = undefined;

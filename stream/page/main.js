@@ -3,7 +3,7 @@
 import { addEvents, clearEvents } from "./activity.js";
 import { drawChart, recordSpeeds } from "./chart.js";
 import { byId, html, inputById, setText } from "./dom.js";
-import { showLayout, showReport } from "./editor.js";
+import { mayLeave, showLayout, showReport } from "./editor.js";
 import { showPerformance } from "./performance.js";
 import { noteScale, showSettings } from "./settings.js";
 import { setFeed, showFigures, watch } from "./stage.js";
@@ -42,6 +42,7 @@ function setControl(allowed) {
 
 /** @param {string} name */
 function choose(name) {
+  if (name === chosen || !mayLeave()) return;
   chosen = name;
   const address = new URL(location.href);
   address.searchParams.set("camera", name);
