@@ -42,9 +42,8 @@ type Pair struct {
 	Options flow.Options
 	// Arrived is when the source handed over Second.
 	Arrived time.Time
-	// SolveTime is how long the solver took, and Stages is how it spent that time.
+	// SolveTime is how long the solver took.
 	SolveTime time.Duration
-	Stages    []flow.StageTime
 }
 
 // Interval returns the true time between the two frames.

@@ -41,7 +41,6 @@ func (s *Solver) Solve(pair *Pair) error {
 	start := time.Now()
 	step, err := s.estimator.Next(pair.Field, pair.Second.Gray, pair.Second.Time)
 	pair.Cut, pair.SolveTime = step.Cut, time.Since(start)
-	pair.Stages = append(pair.Stages[:0], s.estimator.Stages()...)
 	return err
 }
 
