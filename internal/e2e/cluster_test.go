@@ -1,8 +1,15 @@
 package e2e
 
 import (
+	"encoding/pem"
 	"fmt"
+	"io"
+	"log"
 	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"strings"
 	"syscall"
@@ -98,4 +105,34 @@ func TestClusterCancelsAndHandsBack(t *testing.T) {
 	c.run("worker")
 	client.expect(0, "1 of 1 input done")
 	c.sameTrees("out", "local")
+}
+
+func TestClusterUsesTLSAndAPIKeys(t *testing.T) {
+	c := newCluster(t)
+	c.pan("a.y4m", 3, 1)
+	// The development server has neither, so a gateway stands before it.
+	var plain http.Protocols
+	plain.SetUnencryptedHTTP2(true)
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: "127.0.0.1:" + c.port})
+	proxy.Transport, proxy.ErrorLog = &http.Transport{Protocols: &plain}, log.New(io.Discard, "", 0)
+	gateway := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "Bearer right-secret" {
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
+		proxy.ServeHTTP(w, r)
+	}))
+	gateway.EnableHTTP2 = true
+	gateway.StartTLS()
+	t.Cleanup(gateway.Close)
+	c.write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: gateway.Certificate().Raw})))
+	_, c.port, _ = net.SplitHostPort(gateway.Listener.Addr().String())
+
+	c.env = append(c.env, "TEMPORAL_TLS_SERVER_CA_CERT_PATH=ca.pem", "TEMPORAL_API_KEY=wrong-secret")
+	said := c.run("worker").expect(1, "403")
+	c.env = append(c.env, "TEMPORAL_API_KEY=right-secret")
+	worker := c.run("worker")
+	if said += c.run("process a.y4m -o out").expect(0, "2 pairs") + worker.output(); strings.Contains(said, "secret") {
+		t.Errorf("a key is in the logs:\n%s", said)
+	}
 }
