@@ -28,11 +28,13 @@ func All() []plane.Kernel {
 		new(LastSweep),
 		new(Linearise),
 		new(Median),
+		new(Misfit),
 		new(Recall),
 		new(Resemble),
 		new(Reweigh),
 		new(Sample),
 		new(ShrinkGradient),
+		new(Soften),
 		new(SolveData),
 		new(SolveSmooth),
 		new(Spread),
@@ -440,12 +442,32 @@ func (k *Median) Run(set plane.InstructionSet, region *plane.Region) {
 }
 
 // Uses implements [plane.Kernel].
+func (k *Misfit) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Problem.Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.C.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.A.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.B.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.E.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.D.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.F.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Misfit) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Uses implements [plane.Kernel].
 func (k *Recall) Uses() []plane.Use {
 	return []plane.Use{
 		{Ref: &k.Previous.Flow.U.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Previous.Flow.V.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Landing.Base.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Landing.Base.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Out.Flow.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Out.Flow.V.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Previous.Lambda.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
@@ -542,6 +564,21 @@ func (k *ShrinkGradient) Run(set plane.InstructionSet, region *plane.Region) {
 }
 
 // Uses implements [plane.Kernel].
+func (k *Soften) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.In.Ref, Access: plane.At, PixelSize: 1, ReachX: 1, ReachY: 1},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Soften) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Uses implements [plane.Kernel].
 func (k *SolveData) Uses() []plane.Use {
 	return []plane.Use{
 		{Ref: &k.Split.U.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
@@ -594,39 +631,39 @@ func (k *Spread) Uses() []plane.Use {
 		{Ref: &k.Here.Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Here.Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Here.Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Around[0].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Here.Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[0].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[0].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[0].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Around[1].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[0].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Here.Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[1].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[1].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[1].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Around[2].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[1].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[2].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[2].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[2].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Around[3].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[2].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[3].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[3].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[3].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Around[4].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[3].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[4].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[4].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[4].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Around[5].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[4].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[5].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[5].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[5].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Around[6].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[5].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[6].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[6].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[6].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Around[7].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[6].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[7].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[7].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Around[7].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[7].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Out.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Out.V.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 	}
@@ -647,39 +684,39 @@ func (k *SpreadInTime) Uses() []plane.Use {
 		{Ref: &k.Spread.Here.Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Here.Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Here.Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Spread.Around[0].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Spread.Here.Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[0].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[0].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[0].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Spread.Around[1].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[0].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Here.Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[1].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[1].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[1].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Spread.Around[2].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[1].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[2].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[2].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[2].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Spread.Around[3].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[2].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[3].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[3].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[3].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Spread.Around[4].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[3].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[4].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[4].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[4].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Spread.Around[5].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[4].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[5].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[5].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[5].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Spread.Around[6].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[5].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[6].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[6].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[6].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Spread.Around[7].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[6].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[7].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[7].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Around[7].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Spread.Around[7].Image.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Earlier.Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Out.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Spread.Out.V.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},

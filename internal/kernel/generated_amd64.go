@@ -382,6 +382,24 @@ func runMedianAVX2(k *Median, region *plane.Region)
 //go:noescape
 func runMedianAVX512(k *Median, region *plane.Region)
 
+func (k *Misfit) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runMisfitAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runMisfitAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runMisfitAVX2(k *Misfit, region *plane.Region)
+
+//go:noescape
+func runMisfitAVX512(k *Misfit, region *plane.Region)
+
 func (k *Recall) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
 		runRecallAVX2(k, region)
@@ -471,6 +489,24 @@ func runShrinkGradientAVX2(k *ShrinkGradient, region *plane.Region)
 
 //go:noescape
 func runShrinkGradientAVX512(k *ShrinkGradient, region *plane.Region)
+
+func (k *Soften) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runSoftenAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runSoftenAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runSoftenAVX2(k *Soften, region *plane.Region)
+
+//go:noescape
+func runSoftenAVX512(k *Soften, region *plane.Region)
 
 func (k *SolveData) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {

@@ -235,6 +235,17 @@ func (k *Median) vector(set plane.InstructionSet, region *plane.Region) bool {
 //go:noescape
 func runMedianNEON(k *Median, region *plane.Region)
 
+func (k *Misfit) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runMisfitNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runMisfitNEON(k *Misfit, region *plane.Region)
+
 func (k *Recall) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
 		runRecallNEON(k, region)
@@ -289,6 +300,17 @@ func (k *ShrinkGradient) vector(set plane.InstructionSet, region *plane.Region) 
 
 //go:noescape
 func runShrinkGradientNEON(k *ShrinkGradient, region *plane.Region)
+
+func (k *Soften) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runSoftenNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runSoftenNEON(k *Soften, region *plane.Region)
 
 func (k *SolveData) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {

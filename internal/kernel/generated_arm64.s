@@ -157,20 +157,23 @@ TEXT ·runAssembleNEON(SB), 0, $80-16
 	ADD $16, RSP, R4
 	MOVD 504(R0), R5
 	ADD $24, R5, R5
-	VLD1R (R5), [V26.S4]
+	VLD1R (R5), [V25.S4]
 	MOVD 504(R0), R5
 	ADD $12, R5, R5
+	VLD1R (R5), [V26.S4]
+	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V27.S4]
 	MOVD 504(R0), R5
-	ADD $36, R5, R5
+	ADD $44, R5, R5
 	VLD1R (R5), [V28.S4]
 	MOVD 504(R0), R5
 	ADD $40, R5, R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+16(SB), R5
+	MOVD 504(R0), R5
+	ADD $36, R5, R5
 	VLD1R (R5), [V30.S4]
 	MOVD 504(R0), R5
-	ADD $44, R5, R5
+	ADD $48, R5, R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -307,8 +310,8 @@ vector:
 	WORD $0x4e26ccc7 // fmla.4s v7, v6, v6
 	ADD R2<<2, R16, R5
 	FMOVQ 0(R5), F8
-	WORD $0x6e28df48 // fmul.4s v8, v26, v8
-	WORD $0x4e3bf4e7 // fmax.4s v7, v7, v27
+	WORD $0x6e28df28 // fmul.4s v8, v25, v8
+	WORD $0x4e3af4e7 // fmax.4s v7, v7, v26
 	WORD $0x6ea1d8e9 // frsqrte.4s v9, v7
 	WORD $0x6e29dce7 // fmul.4s v7, v7, v9
 	WORD $0x4ea9fce7 // frsqrts.4s v7, v7, v9
@@ -316,13 +319,17 @@ vector:
 	WORD $0x6e27dd07 // fmul.4s v7, v8, v7
 	WORD $0x6e21dc28 // fmul.4s v8, v1, v1
 	WORD $0x4e24cc88 // fmla.4s v8, v4, v4
-	VMOV V30.B16, V9.B16
-	WORD $0x4e28cfa9 // fmla.4s v9, v29, v8
-	WORD $0x4ea1d928 // frecpe.4s v8, v9
-	WORD $0x4e28fd29 // frecps.4s v9, v9, v8
+	VMOV V27.B16, V9.B16
+	WORD $0x4e28cf89 // fmla.4s v9, v28, v8
+	WORD $0x6ea1d928 // frsqrte.4s v8, v9
+	WORD $0x6e28dd29 // fmul.4s v9, v9, v8
+	WORD $0x4ea8fd29 // frsqrts.4s v9, v9, v8
 	WORD $0x6e29dd08 // fmul.4s v8, v8, v9
-	WORD $0x6e28dd08 // fmul.4s v8, v8, v8
-	WORD $0x6e28df88 // fmul.4s v8, v28, v8
+	WORD $0x6e28dfc9 // fmul.4s v9, v30, v8
+	WORD $0x6e28dd29 // fmul.4s v9, v9, v8
+	VMOV V29.B16, V10.B16
+	WORD $0x4e28cd2a // fmla.4s v10, v9, v8
+	WORD $0x6e2add08 // fmul.4s v8, v8, v10
 	ADD R2<<2, R7, R5
 	FMOVQ 4(R5), F9
 	WORD $0x4ea1d529 // fsub.4s v9, v9, v1
@@ -1723,14 +1730,16 @@ TEXT ·runDoubleNEON(SB), 0, $64-16
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
 	MOVD $constants<>+52(SB), R5
-	FMOVQ (R5), F27
+	FMOVQ (R5), F26
 	MOVD $constants<>+68(SB), R5
+	FMOVQ (R5), F27
+	MOVD $constants<>+84(SB), R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+72(SB), R5
+	MOVD $constants<>+88(SB), R5
 	FMOVQ (R5), F29
 	ADD $112, R0, R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+88(SB), R5
+	MOVD $constants<>+104(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -1740,13 +1749,13 @@ row:
 	MOVD (R5)(R6<<3), R6
 	MOVD 0(R0), R5
 	ADD R5, R6, R7
-	ADD $1, R3, R6
+	ADD $0, R3, R6
 	ASR $1, R6
 	MOVD 8(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 0(R0), R5
 	ADD R5, R6, R8
-	ADD $0, R3, R6
+	ADD $1, R3, R6
 	ASR $1, R6
 	MOVD 8(R0), R5
 	MOVD (R5)(R6<<3), R6
@@ -1762,35 +1771,20 @@ row:
 vector:
 	ADD R2<<1, R7, R5
 	FMOVQ -4(R5), F0
-	WORD $0x4e1b0000 // tbl.16b v0, v0, v27
-	ADD R2<<1, R7, R5
-	FMOVQ 0(R5), F1
-	WORD $0x4e1b0022 // tbl.16b v2, v1, v27
-	WORD $0x4e22d400 // fadd.4s v0, v0, v2
-	WORD $0x4e1d0021 // tbl.16b v1, v1, v29
-	WORD $0x4e21cf80 // fmla.4s v0, v28, v1
 	ADD R2<<1, R8, R5
 	FMOVQ -4(R5), F1
-	WORD $0x4e1b0021 // tbl.16b v1, v1, v27
-	ADD R2<<1, R8, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4e1b0043 // tbl.16b v3, v2, v27
-	WORD $0x4e23d421 // fadd.4s v1, v1, v3
-	WORD $0x4e1d0042 // tbl.16b v2, v2, v29
-	WORD $0x4e22cf81 // fmla.4s v1, v28, v2
 	WORD $0x4e21d400 // fadd.4s v0, v0, v1
 	ADD R2<<1, R9, R5
-	FMOVQ -4(R5), F1
-	WORD $0x4e1b0021 // tbl.16b v1, v1, v27
-	ADD R2<<1, R9, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4e1b0043 // tbl.16b v3, v2, v27
-	WORD $0x4e23d421 // fadd.4s v1, v1, v3
-	WORD $0x4e1d0042 // tbl.16b v2, v2, v29
-	WORD $0x4e22cf81 // fmla.4s v1, v28, v2
-	WORD $0x4e21cf80 // fmla.4s v0, v28, v1
-	WORD $0x6e3fdfc1 // fmul.4s v1, v30, v31
-	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	FMOVQ -4(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	WORD $0x4e1a0001 // tbl.16b v1, v0, v26
+	WORD $0x4e1b0002 // tbl.16b v2, v0, v27
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x4e1d0000 // tbl.16b v0, v0, v29
+	WORD $0x4e20cf81 // fmla.4s v1, v28, v0
+	WORD $0x6e3fdfc0 // fmul.4s v0, v30, v31
+	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
 	ADD R2<<2, R10, R5
 	FMOVQ F0, 0(R5)
 	ADD $4, R2
@@ -1836,13 +1830,13 @@ TEXT ·runDoubtNEON(SB), 0, $64-16
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V28.S4]
 	MOVD 280(R0), R5
-	ADD $16, R5, R5
+	ADD $8, R5, R5
 	VLD1R (R5), [V29.S4]
 	MOVD 280(R0), R5
-	ADD $8, R5, R5
+	ADD $0, R5, R5
 	VLD1R (R5), [V30.S4]
 	MOVD 280(R0), R5
-	ADD $12, R5, R5
+	ADD $4, R5, R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -2163,7 +2157,7 @@ TEXT ·runHalveNEON(SB), 0, $64-16
 	ADD $16, RSP, R4
 	MOVD $constants<>+20(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+92(SB), R5
+	MOVD $constants<>+108(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -2305,15 +2299,15 @@ TEXT ·runHalveBytesNEON(SB), 0, $64-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+96(SB), R5
+	MOVD $constants<>+112(SB), R5
 	VLD1R (R5), [V27.S4]
 	MOVD $constants<>+12(SB), R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+100(SB), R5
+	MOVD $constants<>+116(SB), R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+104(SB), R5
+	MOVD $constants<>+120(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+92(SB), R5
+	MOVD $constants<>+108(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -2466,9 +2460,9 @@ TEXT ·runLambdaNEON(SB), 0, $64-16
 	VLD1R (R5), [V26.S4]
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+108(SB), R5
+	MOVD $constants<>+124(SB), R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+112(SB), R5
+	MOVD $constants<>+128(SB), R5
 	VLD1R (R5), [V29.S4]
 	MOVD 504(R0), R5
 	ADD $4, R5, R5
@@ -2869,20 +2863,20 @@ TEXT ·runLineariseNEON(SB), 0, $64-16
 	MOVD 672(R0), R5
 	ADD $0, R5, R5
 	VLD1R (R5), [V24.S4]
-	MOVD $constants<>+116(SB), R5
+	MOVD $constants<>+132(SB), R5
 	VLD1R (R5), [V25.S4]
-	MOVD $constants<>+120(SB), R5
+	MOVD $constants<>+136(SB), R5
 	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+124(SB), R5
+	MOVD $constants<>+140(SB), R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+128(SB), R5
+	MOVD $constants<>+144(SB), R5
 	VLD1R (R5), [V28.S4]
 	MOVD 672(R0), R5
 	ADD $4, R5, R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+132(SB), R5
+	MOVD $constants<>+148(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+136(SB), R5
+	MOVD $constants<>+152(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -3362,41 +3356,12 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runRecallNEON(SB), 0, $80-16
+TEXT ·runMisfitNEON(SB), 0, $64-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+28(SB), R5
-	VLD1R (R5), [V17.S4]
-	ADD $288, R0, R5
-	VLD1R (R5), [V18.S4]
-	MOVD $constants<>+32(SB), R5
-	VLD1R (R5), [V19.S4]
-	ADD $136, R0, R5
-	VLD1R (R5), [V20.S4]
-	MOVD $constants<>+0(SB), R5
-	VLD1R (R5), [V21.S4]
-	ADD $140, R0, R5
-	VLD1R (R5), [V22.S4]
-	ADD $144, R0, R5
-	VLD1R (R5), [V23.S4]
-	ADD $192, R0, R5
-	VLD1R (R5), [V24.S4]
-	ADD $196, R0, R5
-	VLD1R (R5), [V25.S4]
-	ADD $200, R0, R5
-	VLD1R (R5), [V26.S4]
-	MOVD 296(R0), R5
-	ADD $0, R5, R5
-	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+0(SB), R5
-	FMOVQ (R5), F28
-	ADD $248, R0, R5
-	VLD1R (R5), [V29.S4]
-	ADD $252, R0, R5
-	VLD1R (R5), [V30.S4]
-	ADD $256, R0, R5
+	MOVD $constants<>+148(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -3411,177 +3376,71 @@ row:
 	MOVD 56(R0), R5
 	ADD R5, R6, R8
 	ADD $0, R3, R6
-	MOVD 312(R0), R5
+	MOVD 232(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 304(R0), R5
+	MOVD 224(R0), R5
 	ADD R5, R6, R9
 	ADD $0, R3, R6
-	MOVD 368(R0), R5
+	MOVD 120(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 360(R0), R5
+	MOVD 112(R0), R5
 	ADD R5, R6, R10
 	ADD $0, R3, R6
-	MOVD 424(R0), R5
+	MOVD 176(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 416(R0), R5
+	MOVD 168(R0), R5
 	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R14
+	ADD $0, R3, R6
+	MOVD 520(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 512(R0), R5
+	ADD R5, R6, R15
 	MOVD 0(R1), R2
 
 vector:
-	VDUP R2, V0.S4
-	WORD $0x4ebc8400 // add.4s v0, v0, v28
-	WORD $0x4e21d800 // scvtf.4s v0, v0
-	VDUP R3, V1.S4
-	WORD $0x4e21d821 // scvtf.4s v1, v1
-	WORD $0x4e31d402 // fadd.4s v2, v0, v17
-	WORD $0x6e32dc42 // fmul.4s v2, v2, v18
-	WORD $0x4e31d423 // fadd.4s v3, v1, v17
-	WORD $0x6e32dc63 // fmul.4s v3, v3, v18
-	WORD $0x4ea1b844 // fcvtzs.4s v4, v2
-	WORD $0x4ea1b865 // fcvtzs.4s v5, v3
-	WORD $0x4eb36484 // smax.4s v4, v4, v19
-	WORD $0x4eb46c86 // smin.4s v6, v4, v20
-	WORD $0x4eb564a5 // smax.4s v5, v5, v21
-	WORD $0x4eb66ca7 // smin.4s v7, v5, v22
-	WORD $0x4eb79ce7 // mul.4s v7, v7, v23
-	WORD $0x4ea684e6 // add.4s v6, v7, v6
-	FMOVQ F6, 0(R4)
-	MOVD 120(R0), R6
-	MOVW 0(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F7
-	MOVD 120(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F8
-	WORD $0x4e8838e7 // zip1.4s v7, v7, v8
-	MOVD 120(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F8
-	MOVD 120(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	WORD $0x4e863906 // zip1.4s v6, v8, v6
-	WORD $0x4ec638e6 // zip1.2d v6, v7, v6
-	WORD $0x4ea6d442 // fsub.4s v2, v2, v6
-	WORD $0x4ea1b842 // fcvtzs.4s v2, v2
-	WORD $0x4eb86c84 // smin.4s v4, v4, v24
-	WORD $0x4eb96ca5 // smin.4s v5, v5, v25
-	WORD $0x4eba9ca5 // mul.4s v5, v5, v26
-	WORD $0x4ea484a4 // add.4s v4, v5, v4
-	FMOVQ F4, 0(R4)
-	MOVD 176(R0), R6
-	MOVW 0(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F5
-	MOVD 176(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	WORD $0x4e8638a5 // zip1.4s v5, v5, v6
-	MOVD 176(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	MOVD 176(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F4
-	WORD $0x4e8438c4 // zip1.4s v4, v6, v4
-	WORD $0x4ec438a4 // zip1.2d v4, v5, v4
-	WORD $0x4ea4d463 // fsub.4s v3, v3, v4
-	WORD $0x4ea1b863 // fcvtzs.4s v3, v3
-	WORD $0x4eb36442 // smax.4s v2, v2, v19
-	WORD $0x4eb46c44 // smin.4s v4, v2, v20
-	WORD $0x4eb56463 // smax.4s v3, v3, v21
-	WORD $0x4eb66c65 // smin.4s v5, v3, v22
-	WORD $0x4eb79ca5 // mul.4s v5, v5, v23
-	WORD $0x4ea484a4 // add.4s v4, v5, v4
-	FMOVQ F4, 0(R4)
-	MOVD 120(R0), R6
-	MOVW 0(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F5
-	MOVD 120(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	WORD $0x4e8638a5 // zip1.4s v5, v5, v6
-	MOVD 120(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	MOVD 120(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F4
-	WORD $0x4e8438c4 // zip1.4s v4, v6, v4
-	WORD $0x4ec438a4 // zip1.2d v4, v5, v4
-	ADD R2<<2, R7, R5
-	FMOVQ 0(R5), F5
-	WORD $0x4ea0d4a0 // fsub.4s v0, v5, v0
-	WORD $0x6ea0f800 // fneg.4s v0, v0
-	WORD $0x4e24cf60 // fmla.4s v0, v27, v4
-	WORD $0x4eb86c44 // smin.4s v4, v2, v24
-	WORD $0x4eb96c65 // smin.4s v5, v3, v25
-	WORD $0x4eba9ca5 // mul.4s v5, v5, v26
-	WORD $0x4ea484a4 // add.4s v4, v5, v4
-	FMOVQ F4, 0(R4)
-	MOVD 176(R0), R6
-	MOVW 0(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F5
-	MOVD 176(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	WORD $0x4e8638a5 // zip1.4s v5, v5, v6
-	MOVD 176(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	MOVD 176(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F4
-	WORD $0x4e8438c4 // zip1.4s v4, v6, v4
-	WORD $0x4ec438a4 // zip1.2d v4, v5, v4
-	ADD R2<<2, R8, R5
-	FMOVQ 0(R5), F5
-	WORD $0x4ea1d4a1 // fsub.4s v1, v5, v1
-	WORD $0x6ea0f821 // fneg.4s v1, v1
-	WORD $0x4e24cf61 // fmla.4s v1, v27, v4
-	ADD R2<<2, R9, R5
-	FMOVQ F0, 0(R5)
 	ADD R2<<2, R10, R5
-	FMOVQ F1, 0(R5)
-	WORD $0x4ebd6c40 // smin.4s v0, v2, v29
-	WORD $0x4ebe6c61 // smin.4s v1, v3, v30
-	WORD $0x4ebf9c21 // mul.4s v1, v1, v31
-	WORD $0x4ea08420 // add.4s v0, v1, v0
-	FMOVQ F0, 0(R4)
-	MOVD 232(R0), R6
-	MOVW 0(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F1
-	MOVD 232(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F2
-	WORD $0x4e823821 // zip1.4s v1, v1, v2
-	MOVD 232(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F2
-	MOVD 232(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F0
-	WORD $0x4e803840 // zip1.4s v0, v2, v0
-	WORD $0x4ec03820 // zip1.2d v0, v1, v0
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e21cc02 // fmla.4s v2, v0, v1
 	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e21cc02 // fmla.4s v2, v0, v1
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e21cc03 // fmla.4s v3, v0, v1
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F0
+	WORD $0x4e22cc40 // fmla.4s v0, v2, v2
+	WORD $0x4e23cc60 // fmla.4s v0, v3, v3
+	WORD $0x4e3fd401 // fadd.4s v1, v0, v31
+	WORD $0x6ea1d822 // frsqrte.4s v2, v1
+	WORD $0x6e22dc21 // fmul.4s v1, v1, v2
+	WORD $0x4ea2fc21 // frsqrts.4s v1, v1, v2
+	WORD $0x6e21dc41 // fmul.4s v1, v2, v1
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	ADD R2<<2, R15, R5
 	FMOVQ F0, 0(R5)
 	ADD $4, R2
 	MOVD 8(R1), R5
@@ -3590,21 +3449,7 @@ vector:
 	MOVD 0(R1), R2
 	CMP $0, R2
 	BNE leftDone
-	ADD R2<<2, R9, R5
-	MOVW 0(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, -64(R5)
-	FMOVQ F0, -48(R5)
-	FMOVQ F0, -32(R5)
-	FMOVQ F0, -16(R5)
-	ADD R2<<2, R10, R5
-	MOVW 0(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, -64(R5)
-	FMOVQ F0, -48(R5)
-	FMOVQ F0, -32(R5)
-	FMOVQ F0, -16(R5)
-	ADD R2<<2, R11, R5
+	ADD R2<<2, R15, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
@@ -3617,21 +3462,337 @@ leftDone:
 	MOVD 32(R1), R5
 	CMP R5, R2
 	BNE rightDone
+	ADD R2<<2, R15, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runRecallNEON(SB), 0, $80-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+28(SB), R5
+	VLD1R (R5), [V13.S4]
+	ADD $336, R0, R5
+	VLD1R (R5), [V14.S4]
+	MOVD $constants<>+32(SB), R5
+	VLD1R (R5), [V15.S4]
+	ADD $16, R0, R5
+	VLD1R (R5), [V16.S4]
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V17.S4]
+	ADD $20, R0, R5
+	VLD1R (R5), [V18.S4]
+	ADD $24, R0, R5
+	VLD1R (R5), [V19.S4]
+	ADD $72, R0, R5
+	VLD1R (R5), [V20.S4]
+	ADD $76, R0, R5
+	VLD1R (R5), [V21.S4]
+	ADD $80, R0, R5
+	VLD1R (R5), [V22.S4]
+	MOVD 352(R0), R5
+	ADD $48, R5, R5
+	VLD1R (R5), [V23.S4]
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V24.S4]
+	MOVD $constants<>+0(SB), R5
+	FMOVQ (R5), F25
+	MOVD 352(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V26.S4]
+	MOVD 352(R0), R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V27.S4]
+	MOVD 352(R0), R5
+	ADD $20, R5, R5
+	VLD1R (R5), [V28.S4]
+	MOVD 352(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V29.S4]
+	MOVD 352(R0), R5
+	ADD $16, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD 352(R0), R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R9
+	MOVD 0(R1), R2
+
+vector:
+	VDUP R2, V0.S4
+	WORD $0x4eb98400 // add.4s v0, v0, v25
+	WORD $0x4e21d800 // scvtf.4s v0, v0
+	WORD $0x4e2dd401 // fadd.4s v1, v0, v13
+	WORD $0x6e2edc21 // fmul.4s v1, v1, v14
+	VDUP R3, V2.S4
+	WORD $0x4e21d842 // scvtf.4s v2, v2
+	WORD $0x4e2dd443 // fadd.4s v3, v2, v13
+	WORD $0x6e2edc63 // fmul.4s v3, v3, v14
+	WORD $0x4ea1b824 // fcvtzs.4s v4, v1
+	WORD $0x4ea1b865 // fcvtzs.4s v5, v3
+	WORD $0x4eaf6484 // smax.4s v4, v4, v15
+	WORD $0x4eb06c86 // smin.4s v6, v4, v16
+	WORD $0x4eb164a5 // smax.4s v5, v5, v17
+	WORD $0x4eb26ca7 // smin.4s v7, v5, v18
+	WORD $0x4eb39ce7 // mul.4s v7, v7, v19
+	WORD $0x4ea684e6 // add.4s v6, v7, v6
+	FMOVQ F6, 0(R4)
+	MOVD 0(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F7
+	MOVD 0(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F8
+	WORD $0x4e8838e7 // zip1.4s v7, v7, v8
+	MOVD 0(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F8
+	MOVD 0(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	WORD $0x4e863906 // zip1.4s v6, v8, v6
+	WORD $0x4ec638e6 // zip1.2d v6, v7, v6
+	WORD $0x4eb46c84 // smin.4s v4, v4, v20
+	WORD $0x4eb56ca5 // smin.4s v5, v5, v21
+	WORD $0x4eb69ca5 // mul.4s v5, v5, v22
+	WORD $0x4ea484a4 // add.4s v4, v5, v4
+	FMOVQ F4, 0(R4)
+	MOVD 56(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F5
+	MOVD 56(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F7
+	WORD $0x4e8738a5 // zip1.4s v5, v5, v7
+	MOVD 56(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F7
+	MOVD 56(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F4
+	WORD $0x4e8438e4 // zip1.4s v4, v7, v4
+	WORD $0x4ec438a4 // zip1.2d v4, v5, v4
+	WORD $0x4ea6d425 // fsub.4s v5, v1, v6
+	WORD $0x4ea4d464 // fsub.4s v4, v3, v4
+	WORD $0x4ea1b8a5 // fcvtzs.4s v5, v5
+	WORD $0x4ea1b884 // fcvtzs.4s v4, v4
+	WORD $0x4eaf64a5 // smax.4s v5, v5, v15
+	WORD $0x4eb06ca6 // smin.4s v6, v5, v16
+	WORD $0x4eb16484 // smax.4s v4, v4, v17
+	WORD $0x4eb26c87 // smin.4s v7, v4, v18
+	WORD $0x4eb39ce7 // mul.4s v7, v7, v19
+	WORD $0x4ea684e6 // add.4s v6, v7, v6
+	FMOVQ F6, 0(R4)
+	MOVD 0(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F7
+	MOVD 0(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F8
+	WORD $0x4e8838e7 // zip1.4s v7, v7, v8
+	MOVD 0(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F8
+	MOVD 0(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	WORD $0x4e863906 // zip1.4s v6, v8, v6
+	WORD $0x4ec638e6 // zip1.2d v6, v7, v6
+	WORD $0x4eb46ca7 // smin.4s v7, v5, v20
+	WORD $0x4eb56c88 // smin.4s v8, v4, v21
+	WORD $0x4eb69d08 // mul.4s v8, v8, v22
+	WORD $0x4ea78507 // add.4s v7, v8, v7
+	FMOVQ F7, 0(R4)
+	MOVD 56(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F8
+	MOVD 56(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F9
+	WORD $0x4e893908 // zip1.4s v8, v8, v9
+	MOVD 56(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F9
+	MOVD 56(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F7
+	WORD $0x4e873927 // zip1.4s v7, v9, v7
+	WORD $0x4ec73907 // zip1.2d v7, v8, v7
+	VMOV V27.B16, V8.B16
+	WORD $0x4e3ccc48 // fmla.4s v8, v2, v28
+	VMOV V26.B16, V9.B16
+	WORD $0x4e28cc49 // fmla.4s v9, v2, v8
+	VMOV V29.B16, V8.B16
+	WORD $0x4e3ecc48 // fmla.4s v8, v2, v30
+	WORD $0x4e3fcc08 // fmla.4s v8, v0, v31
+	WORD $0x4e28cc09 // fmla.4s v9, v0, v8
+	MOVD 352(R0), R5
+	ADD $44, R5, R5
+	VLD1R (R5), [V8.S4]
+	MOVD 352(R0), R5
+	ADD $32, R5, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x4e28cc4a // fmla.4s v10, v2, v8
+	MOVD 352(R0), R5
+	ADD $24, R5, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4e2acc48 // fmla.4s v8, v2, v10
+	MOVD 352(R0), R5
+	ADD $40, R5, R5
+	VLD1R (R5), [V10.S4]
+	MOVD 352(R0), R5
+	ADD $28, R5, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x4e2acc4b // fmla.4s v11, v2, v10
+	MOVD 352(R0), R5
+	ADD $36, R5, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x4e22cc0b // fmla.4s v11, v0, v2
+	WORD $0x4e2bcc08 // fmla.4s v8, v0, v11
+	WORD $0x4e26cee9 // fmla.4s v9, v23, v6
+	WORD $0x4e27cee8 // fmla.4s v8, v23, v7
+	ADD R2<<2, R7, R5
+	FMOVQ F9, 0(R5)
+	ADD R2<<2, R8, R5
+	FMOVQ F8, 0(R5)
+	WORD $0x4e26d420 // fadd.4s v0, v1, v6
+	WORD $0x4e27d461 // fadd.4s v1, v3, v7
+	ADD $340, R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x4ea0d442 // fsub.4s v2, v2, v0
+	ADD $344, R0, R5
+	VLD1R (R5), [V3.S4]
+	WORD $0x4ea1d463 // fsub.4s v3, v3, v1
+	WORD $0x4ea1f400 // fmin.4s v0, v0, v1
+	WORD $0x4ea2f400 // fmin.4s v0, v0, v2
+	WORD $0x4ea3f400 // fmin.4s v0, v0, v3
+	WORD $0x6ea0e700 // fcmgt.4s v0, v24, v0
+	ADD $128, R0, R5
+	VLD1R (R5), [V1.S4]
+	WORD $0x4ea16ca1 // smin.4s v1, v5, v1
+	ADD $132, R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x4ea26c82 // smin.4s v2, v4, v2
+	ADD $136, R0, R5
+	VLD1R (R5), [V3.S4]
+	WORD $0x4ea39c42 // mul.4s v2, v2, v3
+	WORD $0x4ea18441 // add.4s v1, v2, v1
+	FMOVQ F1, 0(R4)
+	MOVD 112(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F2
+	MOVD 112(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F3
+	WORD $0x4e833842 // zip1.4s v2, v2, v3
+	MOVD 112(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F3
+	MOVD 112(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F1
+	WORD $0x4e813861 // zip1.4s v1, v3, v1
+	WORD $0x4ec13841 // zip1.2d v1, v2, v1
+	WORD $0x6e611f00 // bsl.16b v0, v24, v1
 	ADD R2<<2, R9, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R7, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R8, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R9, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R7, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
 	FMOVQ F0, 16(R5)
 	FMOVQ F0, 32(R5)
 	FMOVQ F0, 48(R5)
-	ADD R2<<2, R10, R5
+	ADD R2<<2, R8, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
 	FMOVQ F0, 16(R5)
 	FMOVQ F0, 32(R5)
 	FMOVQ F0, 48(R5)
-	ADD R2<<2, R11, R5
+	ADD R2<<2, R9, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
@@ -3673,7 +3834,7 @@ TEXT ·runResembleNEON(SB), 0, $80-16
 	VLD1R (R5), [V22.S4]
 	ADD $88, R0, R5
 	VLD1R (R5), [V23.S4]
-	MOVD $constants<>+140(SB), R5
+	MOVD $constants<>+156(SB), R5
 	VLD1R (R5), [V24.S4]
 	ADD $0, R0, R5
 	VLD1R (R5), [V25.S4]
@@ -4035,9 +4196,9 @@ TEXT ·runReweighNEON(SB), 0, $64-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+144(SB), R5
+	MOVD $constants<>+160(SB), R5
 	VLD1R (R5), [V23.S4]
-	MOVD $constants<>+68(SB), R5
+	MOVD $constants<>+84(SB), R5
 	VLD1R (R5), [V24.S4]
 	MOVD 728(R0), R5
 	ADD $8, R5, R5
@@ -4047,9 +4208,9 @@ TEXT ·runReweighNEON(SB), 0, $64-16
 	VLD1R (R5), [V26.S4]
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+108(SB), R5
+	MOVD $constants<>+124(SB), R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+112(SB), R5
+	MOVD $constants<>+128(SB), R5
 	VLD1R (R5), [V29.S4]
 	MOVD 728(R0), R5
 	ADD $4, R5, R5
@@ -4359,7 +4520,7 @@ TEXT ·runShrinkGradientNEON(SB), 0, $64-16
 	MOVD 448(R0), R5
 	ADD $20, R5, R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+132(SB), R5
+	MOVD $constants<>+148(SB), R5
 	VLD1R (R5), [V30.S4]
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V31.S4]
@@ -4571,6 +4732,125 @@ rightDone:
 	BLT row
 	RET
 
+TEXT ·runSoftenNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+164(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $-1, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $1, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R10
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<0, R7, R5
+	FMOVS -1(R5), F0
+	VUXTL V0.B8, V0.H8
+	VUXTL V0.H4, V0.S4
+	ADD R2<<0, R7, R5
+	FMOVS 1(R5), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x4ea18400 // add.4s v0, v0, v1
+	ADD R2<<0, R7, R5
+	FMOVS 0(R5), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	WORD $0x4f225421 // shl.4s v1, v1, #2
+	WORD $0x4ea18400 // add.4s v0, v0, v1
+	ADD R2<<0, R8, R5
+	FMOVS -1(R5), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	ADD R2<<0, R8, R5
+	FMOVS 1(R5), F2
+	VUXTL V2.B8, V2.H8
+	VUXTL V2.H4, V2.S4
+	WORD $0x4ea28421 // add.4s v1, v1, v2
+	ADD R2<<0, R8, R5
+	FMOVS 0(R5), F2
+	VUXTL V2.B8, V2.H8
+	VUXTL V2.H4, V2.S4
+	WORD $0x4f225442 // shl.4s v2, v2, #2
+	WORD $0x4ea28421 // add.4s v1, v1, v2
+	WORD $0x4ea18400 // add.4s v0, v0, v1
+	ADD R2<<0, R9, R5
+	FMOVS -1(R5), F1
+	VUXTL V1.B8, V1.H8
+	VUXTL V1.H4, V1.S4
+	ADD R2<<0, R9, R5
+	FMOVS 1(R5), F2
+	VUXTL V2.B8, V2.H8
+	VUXTL V2.H4, V2.S4
+	WORD $0x4ea28421 // add.4s v1, v1, v2
+	ADD R2<<0, R9, R5
+	FMOVS 0(R5), F2
+	VUXTL V2.B8, V2.H8
+	VUXTL V2.H4, V2.S4
+	WORD $0x4f225442 // shl.4s v2, v2, #2
+	WORD $0x4ea28421 // add.4s v1, v1, v2
+	WORD $0x4f225421 // shl.4s v1, v1, #2
+	WORD $0x4ea18400 // add.4s v0, v0, v1
+	WORD $0x4e21d800 // scvtf.4s v0, v0
+	WORD $0x6e3fdc00 // fmul.4s v0, v0, v31
+	ADD R2<<2, R10, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R10, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R10, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
 TEXT ·runSolveDataNEON(SB), 0, $64-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
@@ -4581,7 +4861,7 @@ TEXT ·runSolveDataNEON(SB), 0, $64-16
 	VLD1R (R5), [V27.S4]
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+132(SB), R5
+	MOVD $constants<>+148(SB), R5
 	VLD1R (R5), [V29.S4]
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V30.S4]
@@ -4791,7 +5071,7 @@ TEXT ·runSolveSmoothNEON(SB), 0, $64-16
 	VLD1R (R5), [V29.S4]
 	MOVD $constants<>+0(SB), R5
 	FMOVQ (R5), F30
-	MOVD $constants<>+148(SB), R5
+	MOVD $constants<>+168(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -4961,19 +5241,24 @@ TEXT ·runSpreadNEON(SB), 0, $224-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
+	MOVD $constants<>+16(SB), R5
+	VLD1R (R5), [V23.S4]
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V24.S4]
 	MOVD 2128(R0), R5
 	ADD $12, R5, R5
 	VLD1R (R5), [V25.S4]
-	MOVD $constants<>+16(SB), R5
-	VLD1R (R5), [V26.S4]
 	MOVD 2128(R0), R5
 	ADD $0, R5, R5
-	VLD1R (R5), [V27.S4]
+	VLD1R (R5), [V26.S4]
 	MOVD 2128(R0), R5
 	ADD $4, R5, R5
-	VLD1R (R5), [V28.S4]
+	VLD1R (R5), [V27.S4]
 	MOVD 2128(R0), R5
 	ADD $8, R5, R5
+	VLD1R (R5), [V28.S4]
+	MOVD 2128(R0), R5
+	ADD $24, R5, R5
 	VLD1R (R5), [V29.S4]
 	MOVD 2128(R0), R5
 	ADD $16, R5, R5
@@ -4999,185 +5284,185 @@ row:
 	MOVD 112(R0), R5
 	ADD R5, R6, R9
 	ADD $0, R3, R6
-	MOVD 400(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 392(R0), R5
-	ADD R5, R6, R10
-	ADD $0, R3, R6
-	MOVD 176(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 168(R0), R5
-	ADD R5, R6, R11
-	ADD $0, R3, R6
 	MOVD 232(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 224(R0), R5
-	ADD R5, R6, R12
+	ADD R5, R6, R10
 	ADD $0, R3, R6
 	MOVD 288(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 280(R0), R5
-	ADD R5, R6, R13
+	ADD R5, R6, R11
 	ADD $0, R3, R6
 	MOVD 344(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 336(R0), R5
-	ADD R5, R6, R14
+	ADD R5, R6, R12
 	ADD $0, R3, R6
-	MOVD 624(R0), R5
+	MOVD 400(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 616(R0), R5
-	ADD R5, R6, R15
+	MOVD 392(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R14
 	ADD $0, R3, R6
 	MOVD 456(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 448(R0), R5
-	ADD R5, R6, R16
+	ADD R5, R6, R15
 	ADD $0, R3, R6
 	MOVD 512(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 504(R0), R5
-	ADD R5, R6, R17
+	ADD R5, R6, R16
 	ADD $0, R3, R6
 	MOVD 568(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 560(R0), R5
-	ADD R5, R6, R19
+	ADD R5, R6, R17
 	ADD $0, R3, R6
-	MOVD 848(R0), R5
+	MOVD 624(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 840(R0), R5
-	ADD R5, R6, R20
+	MOVD 616(R0), R5
+	ADD R5, R6, R19
 	ADD $0, R3, R6
 	MOVD 680(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 672(R0), R5
-	ADD R5, R6, R21
+	ADD R5, R6, R20
 	ADD $0, R3, R6
 	MOVD 736(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 728(R0), R5
-	ADD R5, R6, R22
+	ADD R5, R6, R21
 	ADD $0, R3, R6
 	MOVD 792(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 784(R0), R5
-	ADD R5, R6, R23
+	ADD R5, R6, R22
 	ADD $0, R3, R6
-	MOVD 1072(R0), R5
+	MOVD 848(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 1064(R0), R5
-	ADD R5, R6, R24
+	MOVD 840(R0), R5
+	ADD R5, R6, R23
 	ADD $0, R3, R6
 	MOVD 904(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 896(R0), R5
-	ADD R5, R6, R25
+	ADD R5, R6, R24
 	ADD $0, R3, R6
 	MOVD 960(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 952(R0), R5
-	ADD R5, R6, R26
+	ADD R5, R6, R25
 	ADD $0, R3, R6
 	MOVD 1016(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1008(R0), R5
+	ADD R5, R6, R26
+	ADD $0, R3, R6
+	MOVD 1072(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1064(R0), R5
 	ADD R6, R5
 	MOVD R5, 0(R4)
-	ADD $0, R3, R6
-	MOVD 1296(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 1288(R0), R5
-	ADD R6, R5
-	MOVD R5, 8(R4)
 	ADD $0, R3, R6
 	MOVD 1128(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1120(R0), R5
 	ADD R6, R5
-	MOVD R5, 16(R4)
+	MOVD R5, 8(R4)
 	ADD $0, R3, R6
 	MOVD 1184(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1176(R0), R5
 	ADD R6, R5
-	MOVD R5, 24(R4)
+	MOVD R5, 16(R4)
 	ADD $0, R3, R6
 	MOVD 1240(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1232(R0), R5
 	ADD R6, R5
-	MOVD R5, 32(R4)
+	MOVD R5, 24(R4)
 	ADD $0, R3, R6
-	MOVD 1520(R0), R5
+	MOVD 1296(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 1512(R0), R5
+	MOVD 1288(R0), R5
 	ADD R6, R5
-	MOVD R5, 40(R4)
+	MOVD R5, 32(R4)
 	ADD $0, R3, R6
 	MOVD 1352(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1344(R0), R5
 	ADD R6, R5
-	MOVD R5, 48(R4)
+	MOVD R5, 40(R4)
 	ADD $0, R3, R6
 	MOVD 1408(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1400(R0), R5
 	ADD R6, R5
-	MOVD R5, 56(R4)
+	MOVD R5, 48(R4)
 	ADD $0, R3, R6
 	MOVD 1464(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1456(R0), R5
 	ADD R6, R5
-	MOVD R5, 64(R4)
+	MOVD R5, 56(R4)
 	ADD $0, R3, R6
-	MOVD 1744(R0), R5
+	MOVD 1520(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 1736(R0), R5
+	MOVD 1512(R0), R5
 	ADD R6, R5
-	MOVD R5, 72(R4)
+	MOVD R5, 64(R4)
 	ADD $0, R3, R6
 	MOVD 1576(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1568(R0), R5
 	ADD R6, R5
-	MOVD R5, 80(R4)
+	MOVD R5, 72(R4)
 	ADD $0, R3, R6
 	MOVD 1632(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1624(R0), R5
 	ADD R6, R5
-	MOVD R5, 88(R4)
+	MOVD R5, 80(R4)
 	ADD $0, R3, R6
 	MOVD 1688(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1680(R0), R5
 	ADD R6, R5
-	MOVD R5, 96(R4)
+	MOVD R5, 88(R4)
 	ADD $0, R3, R6
-	MOVD 1968(R0), R5
+	MOVD 1744(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 1960(R0), R5
+	MOVD 1736(R0), R5
 	ADD R6, R5
-	MOVD R5, 104(R4)
+	MOVD R5, 96(R4)
 	ADD $0, R3, R6
 	MOVD 1800(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1792(R0), R5
 	ADD R6, R5
-	MOVD R5, 112(R4)
+	MOVD R5, 104(R4)
 	ADD $0, R3, R6
 	MOVD 1856(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1848(R0), R5
 	ADD R6, R5
-	MOVD R5, 120(R4)
+	MOVD R5, 112(R4)
 	ADD $0, R3, R6
 	MOVD 1912(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1904(R0), R5
+	ADD R6, R5
+	MOVD R5, 120(R4)
+	ADD $0, R3, R6
+	MOVD 1968(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1960(R0), R5
 	ADD R6, R5
 	MOVD R5, 128(R4)
 	ADD $0, R3, R6
@@ -5198,260 +5483,310 @@ vector:
 	ADD R2<<2, R9, R5
 	FMOVQ 0(R5), F0
 	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	WORD $0x6e20df81 // fmul.4s v1, v28, v0
+	WORD $0x6e20df61 // fmul.4s v1, v27, v0
 	WORD $0x6e20dc21 // fmul.4s v1, v1, v0
-	WORD $0x4ea1db62 // frecpe.4s v2, v27
-	WORD $0x4e22ff63 // frecps.4s v3, v27, v2
+	WORD $0x4ea1db42 // frecpe.4s v2, v26
+	WORD $0x4e22ff43 // frecps.4s v3, v26, v2
 	WORD $0x6e23dc42 // fmul.4s v2, v2, v3
 	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
 	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x4e22cfa1 // fmla.4s v1, v29, v2
-	WORD $0x6e3bdf62 // fmul.4s v2, v27, v27
+	WORD $0x4e22cf81 // fmla.4s v1, v28, v2
+	WORD $0x6e3adf42 // fmul.4s v2, v26, v26
 	WORD $0x6e22dc00 // fmul.4s v0, v0, v2
-	ADD R2<<2, R10, R5
-	FMOVQ 0(R5), F2
-	ADD R2<<2, R11, R5
-	FMOVQ 0(R5), F3
-	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x6e22df22 // fmul.4s v2, v25, v2
-	ADD R2<<2, R14, R5
-	FMOVQ 0(R5), F4
-	WORD $0x6e24dc84 // fmul.4s v4, v4, v4
-	ADD R2<<2, R12, R5
-	FMOVQ 0(R5), F5
 	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F2
+	WORD $0x6e22dc43 // fmul.4s v3, v2, v2
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F4
+	WORD $0x4e24cc83 // fmla.4s v3, v4, v4
+	WORD $0x4ea0d6e5 // fsub.4s v5, v23, v0
+	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
+	WORD $0x6e25dfa5 // fmul.4s v5, v29, v5
+	WORD $0x4e23d6e6 // fadd.4s v6, v23, v3
+	WORD $0x4ea1d8c7 // frecpe.4s v7, v6
+	WORD $0x4e27fcc6 // frecps.4s v6, v6, v7
+	WORD $0x6e26dce6 // fmul.4s v6, v7, v6
+	WORD $0x6e26dca5 // fmul.4s v5, v5, v6
+	WORD $0x6ea0f863 // fneg.4s v3, v3
+	ADD R2<<2, R10, R5
 	FMOVQ 0(R5), F6
-	WORD $0x4ea6d4a5 // fsub.4s v5, v5, v6
+	VMOV V3.B16, V7.B16
+	WORD $0x4e26ccc7 // fmla.4s v7, v6, v6
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F8
+	WORD $0x4e28cd07 // fmla.4s v7, v8, v8
+	WORD $0x4e38f4e7 // fmax.4s v7, v7, v24
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F9
+	WORD $0x6e29dd29 // fmul.4s v9, v9, v9
+	VMOV V23.B16, V10.B16
+	WORD $0x4e27ccaa // fmla.4s v10, v5, v7
 	ADD R2<<2, R13, R5
 	FMOVQ 0(R5), F7
-	ADD R2<<2, R8, R5
-	FMOVQ 0(R5), F8
-	WORD $0x4ea8d4e7 // fsub.4s v7, v7, v8
-	VMOV V31.B16, V9.B16
-	WORD $0x4e20cfc9 // fmla.4s v9, v30, v0
-	WORD $0x6e25dca0 // fmul.4s v0, v5, v5
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F11
+	WORD $0x4eabd4e7 // fsub.4s v7, v7, v11
+	WORD $0x6e27dce7 // fmul.4s v7, v7, v7
+	WORD $0x4e27cf2a // fmla.4s v10, v25, v7
+	WORD $0x4ea2d4c6 // fsub.4s v6, v6, v2
+	WORD $0x4ea4d507 // fsub.4s v7, v8, v4
+	VMOV V31.B16, V8.B16
+	WORD $0x4e20cfc8 // fmla.4s v8, v30, v0
+	WORD $0x6e26dcc0 // fmul.4s v0, v6, v6
 	WORD $0x4e27cce0 // fmla.4s v0, v7, v7
-	WORD $0x4e20cd22 // fmla.4s v2, v9, v0
-	WORD $0x4e22d740 // fadd.4s v0, v26, v2
-	WORD $0x4ea1d802 // frecpe.4s v2, v0
-	WORD $0x4e22fc00 // frecps.4s v0, v0, v2
-	WORD $0x6e20dc40 // fmul.4s v0, v2, v0
-	WORD $0x6e20dc80 // fmul.4s v0, v4, v0
+	WORD $0x4e20cd0a // fmla.4s v10, v8, v0
+	WORD $0x4ea1d940 // frecpe.4s v0, v10
+	WORD $0x4e20fd4a // frecps.4s v10, v10, v0
+	WORD $0x6e2adc00 // fmul.4s v0, v0, v10
+	WORD $0x6e20dd20 // fmul.4s v0, v9, v0
 	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	WORD $0x6e25dc02 // fmul.4s v2, v0, v5
-	WORD $0x6e27dc04 // fmul.4s v4, v0, v7
+	WORD $0x6e26dc06 // fmul.4s v6, v0, v6
+	WORD $0x6e27dc07 // fmul.4s v7, v0, v7
 	WORD $0x4e20d420 // fadd.4s v0, v1, v0
 	ADD R2<<2, R15, R5
 	FMOVQ 0(R5), F1
-	WORD $0x4ea3d421 // fsub.4s v1, v1, v3
-	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
-	WORD $0x6e21df21 // fmul.4s v1, v25, v1
-	ADD R2<<2, R19, R5
-	FMOVQ 0(R5), F5
-	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
+	VMOV V3.B16, V9.B16
+	WORD $0x4e21cc29 // fmla.4s v9, v1, v1
 	ADD R2<<2, R16, R5
-	FMOVQ 0(R5), F7
-	WORD $0x4ea6d4e7 // fsub.4s v7, v7, v6
-	ADD R2<<2, R17, R5
 	FMOVQ 0(R5), F10
-	WORD $0x4ea8d54a // fsub.4s v10, v10, v8
-	WORD $0x6e27dceb // fmul.4s v11, v7, v7
-	WORD $0x4e2acd4b // fmla.4s v11, v10, v10
-	WORD $0x4e2bcd21 // fmla.4s v1, v9, v11
-	WORD $0x4e21d741 // fadd.4s v1, v26, v1
-	WORD $0x4ea1d82b // frecpe.4s v11, v1
-	WORD $0x4e2bfc21 // frecps.4s v1, v1, v11
-	WORD $0x6e21dd61 // fmul.4s v1, v11, v1
-	WORD $0x6e21dca1 // fmul.4s v1, v5, v1
-	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
-	WORD $0x4e27cc22 // fmla.4s v2, v1, v7
-	WORD $0x4e2acc24 // fmla.4s v4, v1, v10
-	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	WORD $0x4e2acd49 // fmla.4s v9, v10, v10
+	WORD $0x4e38f529 // fmax.4s v9, v9, v24
+	ADD R2<<2, R17, R5
+	FMOVQ 0(R5), F12
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	VMOV V23.B16, V13.B16
+	WORD $0x4e29ccad // fmla.4s v13, v5, v9
+	ADD R2<<2, R19, R5
+	FMOVQ 0(R5), F9
+	WORD $0x4eabd529 // fsub.4s v9, v9, v11
+	WORD $0x6e29dd29 // fmul.4s v9, v9, v9
+	WORD $0x4e29cf2d // fmla.4s v13, v25, v9
+	WORD $0x4ea2d421 // fsub.4s v1, v1, v2
+	WORD $0x4ea4d549 // fsub.4s v9, v10, v4
+	WORD $0x6e21dc2a // fmul.4s v10, v1, v1
+	WORD $0x4e29cd2a // fmla.4s v10, v9, v9
+	WORD $0x4e2acd0d // fmla.4s v13, v8, v10
+	WORD $0x4ea1d9aa // frecpe.4s v10, v13
+	WORD $0x4e2afdad // frecps.4s v13, v13, v10
+	WORD $0x6e2ddd4a // fmul.4s v10, v10, v13
+	WORD $0x6e2add8a // fmul.4s v10, v12, v10
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	WORD $0x4e21cd46 // fmla.4s v6, v10, v1
+	WORD $0x4e29cd47 // fmla.4s v7, v10, v9
+	WORD $0x4e2ad400 // fadd.4s v0, v0, v10
 	ADD R2<<2, R20, R5
 	FMOVQ 0(R5), F1
-	WORD $0x4ea3d421 // fsub.4s v1, v1, v3
-	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
-	WORD $0x6e21df21 // fmul.4s v1, v25, v1
-	ADD R2<<2, R23, R5
-	FMOVQ 0(R5), F5
-	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
+	VMOV V3.B16, V9.B16
+	WORD $0x4e21cc29 // fmla.4s v9, v1, v1
 	ADD R2<<2, R21, R5
-	FMOVQ 0(R5), F7
-	WORD $0x4ea6d4e7 // fsub.4s v7, v7, v6
-	ADD R2<<2, R22, R5
 	FMOVQ 0(R5), F10
-	WORD $0x4ea8d54a // fsub.4s v10, v10, v8
-	WORD $0x6e27dceb // fmul.4s v11, v7, v7
-	WORD $0x4e2acd4b // fmla.4s v11, v10, v10
-	WORD $0x4e2bcd21 // fmla.4s v1, v9, v11
-	WORD $0x4e21d741 // fadd.4s v1, v26, v1
-	WORD $0x4ea1d82b // frecpe.4s v11, v1
-	WORD $0x4e2bfc21 // frecps.4s v1, v1, v11
-	WORD $0x6e21dd61 // fmul.4s v1, v11, v1
-	WORD $0x6e21dca1 // fmul.4s v1, v5, v1
-	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
-	WORD $0x4e27cc22 // fmla.4s v2, v1, v7
-	WORD $0x4e2acc24 // fmla.4s v4, v1, v10
-	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	WORD $0x4e2acd49 // fmla.4s v9, v10, v10
+	WORD $0x4e38f529 // fmax.4s v9, v9, v24
+	ADD R2<<2, R22, R5
+	FMOVQ 0(R5), F12
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	VMOV V23.B16, V13.B16
+	WORD $0x4e29ccad // fmla.4s v13, v5, v9
+	ADD R2<<2, R23, R5
+	FMOVQ 0(R5), F9
+	WORD $0x4eabd529 // fsub.4s v9, v9, v11
+	WORD $0x6e29dd29 // fmul.4s v9, v9, v9
+	WORD $0x4e29cf2d // fmla.4s v13, v25, v9
+	WORD $0x4ea2d421 // fsub.4s v1, v1, v2
+	WORD $0x4ea4d549 // fsub.4s v9, v10, v4
+	WORD $0x6e21dc2a // fmul.4s v10, v1, v1
+	WORD $0x4e29cd2a // fmla.4s v10, v9, v9
+	WORD $0x4e2acd0d // fmla.4s v13, v8, v10
+	WORD $0x4ea1d9aa // frecpe.4s v10, v13
+	WORD $0x4e2afdad // frecps.4s v13, v13, v10
+	WORD $0x6e2ddd4a // fmul.4s v10, v10, v13
+	WORD $0x6e2add8a // fmul.4s v10, v12, v10
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	WORD $0x4e21cd46 // fmla.4s v6, v10, v1
+	WORD $0x4e29cd47 // fmla.4s v7, v10, v9
+	WORD $0x4e2ad400 // fadd.4s v0, v0, v10
 	ADD R2<<2, R24, R5
 	FMOVQ 0(R5), F1
-	WORD $0x4ea3d421 // fsub.4s v1, v1, v3
-	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
-	WORD $0x6e21df21 // fmul.4s v1, v25, v1
+	VMOV V3.B16, V9.B16
+	WORD $0x4e21cc29 // fmla.4s v9, v1, v1
+	ADD R2<<2, R25, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4e2acd49 // fmla.4s v9, v10, v10
+	WORD $0x4e38f529 // fmax.4s v9, v9, v24
+	ADD R2<<2, R26, R5
+	FMOVQ 0(R5), F12
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	VMOV V23.B16, V13.B16
+	WORD $0x4e29ccad // fmla.4s v13, v5, v9
 	MOVD 0(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F5
-	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
-	ADD R2<<2, R25, R5
-	FMOVQ 0(R5), F7
-	WORD $0x4ea6d4e7 // fsub.4s v7, v7, v6
-	ADD R2<<2, R26, R5
-	FMOVQ 0(R5), F10
-	WORD $0x4ea8d54a // fsub.4s v10, v10, v8
-	WORD $0x6e27dceb // fmul.4s v11, v7, v7
-	WORD $0x4e2acd4b // fmla.4s v11, v10, v10
-	WORD $0x4e2bcd21 // fmla.4s v1, v9, v11
-	WORD $0x4e21d741 // fadd.4s v1, v26, v1
-	WORD $0x4ea1d82b // frecpe.4s v11, v1
-	WORD $0x4e2bfc21 // frecps.4s v1, v1, v11
-	WORD $0x6e21dd61 // fmul.4s v1, v11, v1
-	WORD $0x6e21dca1 // fmul.4s v1, v5, v1
-	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
-	WORD $0x4e27cc22 // fmla.4s v2, v1, v7
-	WORD $0x4e2acc24 // fmla.4s v4, v1, v10
-	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	FMOVQ 0(R5), F9
+	WORD $0x4eabd529 // fsub.4s v9, v9, v11
+	WORD $0x6e29dd29 // fmul.4s v9, v9, v9
+	WORD $0x4e29cf2d // fmla.4s v13, v25, v9
+	WORD $0x4ea2d421 // fsub.4s v1, v1, v2
+	WORD $0x4ea4d549 // fsub.4s v9, v10, v4
+	WORD $0x6e21dc2a // fmul.4s v10, v1, v1
+	WORD $0x4e29cd2a // fmla.4s v10, v9, v9
+	WORD $0x4e2acd0d // fmla.4s v13, v8, v10
+	WORD $0x4ea1d9aa // frecpe.4s v10, v13
+	WORD $0x4e2afdad // frecps.4s v13, v13, v10
+	WORD $0x6e2ddd4a // fmul.4s v10, v10, v13
+	WORD $0x6e2add8a // fmul.4s v10, v12, v10
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	WORD $0x4e21cd46 // fmla.4s v6, v10, v1
+	WORD $0x4e29cd47 // fmla.4s v7, v10, v9
+	WORD $0x4e2ad400 // fadd.4s v0, v0, v10
 	MOVD 8(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F1
-	WORD $0x4ea3d421 // fsub.4s v1, v1, v3
-	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
-	WORD $0x6e21df21 // fmul.4s v1, v25, v1
-	MOVD 32(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F5
-	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
+	VMOV V3.B16, V9.B16
+	WORD $0x4e21cc29 // fmla.4s v9, v1, v1
 	MOVD 16(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F7
-	WORD $0x4ea6d4e7 // fsub.4s v7, v7, v6
+	FMOVQ 0(R5), F10
+	WORD $0x4e2acd49 // fmla.4s v9, v10, v10
+	WORD $0x4e38f529 // fmax.4s v9, v9, v24
 	MOVD 24(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F10
-	WORD $0x4ea8d54a // fsub.4s v10, v10, v8
-	WORD $0x6e27dceb // fmul.4s v11, v7, v7
-	WORD $0x4e2acd4b // fmla.4s v11, v10, v10
-	WORD $0x4e2bcd21 // fmla.4s v1, v9, v11
-	WORD $0x4e21d741 // fadd.4s v1, v26, v1
-	WORD $0x4ea1d82b // frecpe.4s v11, v1
-	WORD $0x4e2bfc21 // frecps.4s v1, v1, v11
-	WORD $0x6e21dd61 // fmul.4s v1, v11, v1
-	WORD $0x6e21dca1 // fmul.4s v1, v5, v1
-	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
-	WORD $0x4e27cc22 // fmla.4s v2, v1, v7
-	WORD $0x4e2acc24 // fmla.4s v4, v1, v10
-	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	FMOVQ 0(R5), F12
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	VMOV V23.B16, V13.B16
+	WORD $0x4e29ccad // fmla.4s v13, v5, v9
+	MOVD 32(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F9
+	WORD $0x4eabd529 // fsub.4s v9, v9, v11
+	WORD $0x6e29dd29 // fmul.4s v9, v9, v9
+	WORD $0x4e29cf2d // fmla.4s v13, v25, v9
+	WORD $0x4ea2d421 // fsub.4s v1, v1, v2
+	WORD $0x4ea4d549 // fsub.4s v9, v10, v4
+	WORD $0x6e21dc2a // fmul.4s v10, v1, v1
+	WORD $0x4e29cd2a // fmla.4s v10, v9, v9
+	WORD $0x4e2acd0d // fmla.4s v13, v8, v10
+	WORD $0x4ea1d9aa // frecpe.4s v10, v13
+	WORD $0x4e2afdad // frecps.4s v13, v13, v10
+	WORD $0x6e2ddd4a // fmul.4s v10, v10, v13
+	WORD $0x6e2add8a // fmul.4s v10, v12, v10
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	WORD $0x4e21cd46 // fmla.4s v6, v10, v1
+	WORD $0x4e29cd47 // fmla.4s v7, v10, v9
+	WORD $0x4e2ad400 // fadd.4s v0, v0, v10
 	MOVD 40(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F1
-	WORD $0x4ea3d421 // fsub.4s v1, v1, v3
-	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
-	WORD $0x6e21df21 // fmul.4s v1, v25, v1
-	MOVD 64(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F5
-	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
+	VMOV V3.B16, V9.B16
+	WORD $0x4e21cc29 // fmla.4s v9, v1, v1
 	MOVD 48(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F7
-	WORD $0x4ea6d4e7 // fsub.4s v7, v7, v6
+	FMOVQ 0(R5), F10
+	WORD $0x4e2acd49 // fmla.4s v9, v10, v10
+	WORD $0x4e38f529 // fmax.4s v9, v9, v24
 	MOVD 56(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F10
-	WORD $0x4ea8d54a // fsub.4s v10, v10, v8
-	WORD $0x6e27dceb // fmul.4s v11, v7, v7
-	WORD $0x4e2acd4b // fmla.4s v11, v10, v10
-	WORD $0x4e2bcd21 // fmla.4s v1, v9, v11
-	WORD $0x4e21d741 // fadd.4s v1, v26, v1
-	WORD $0x4ea1d82b // frecpe.4s v11, v1
-	WORD $0x4e2bfc21 // frecps.4s v1, v1, v11
-	WORD $0x6e21dd61 // fmul.4s v1, v11, v1
-	WORD $0x6e21dca1 // fmul.4s v1, v5, v1
-	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
-	WORD $0x4e27cc22 // fmla.4s v2, v1, v7
-	WORD $0x4e2acc24 // fmla.4s v4, v1, v10
-	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	FMOVQ 0(R5), F12
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	VMOV V23.B16, V13.B16
+	WORD $0x4e29ccad // fmla.4s v13, v5, v9
+	MOVD 64(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F9
+	WORD $0x4eabd529 // fsub.4s v9, v9, v11
+	WORD $0x6e29dd29 // fmul.4s v9, v9, v9
+	WORD $0x4e29cf2d // fmla.4s v13, v25, v9
+	WORD $0x4ea2d421 // fsub.4s v1, v1, v2
+	WORD $0x4ea4d549 // fsub.4s v9, v10, v4
+	WORD $0x6e21dc2a // fmul.4s v10, v1, v1
+	WORD $0x4e29cd2a // fmla.4s v10, v9, v9
+	WORD $0x4e2acd0d // fmla.4s v13, v8, v10
+	WORD $0x4ea1d9aa // frecpe.4s v10, v13
+	WORD $0x4e2afdad // frecps.4s v13, v13, v10
+	WORD $0x6e2ddd4a // fmul.4s v10, v10, v13
+	WORD $0x6e2add8a // fmul.4s v10, v12, v10
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	WORD $0x4e21cd46 // fmla.4s v6, v10, v1
+	WORD $0x4e29cd47 // fmla.4s v7, v10, v9
+	WORD $0x4e2ad400 // fadd.4s v0, v0, v10
 	MOVD 72(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F1
-	WORD $0x4ea3d421 // fsub.4s v1, v1, v3
-	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
-	WORD $0x6e21df21 // fmul.4s v1, v25, v1
-	MOVD 96(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F5
-	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
+	VMOV V3.B16, V9.B16
+	WORD $0x4e21cc29 // fmla.4s v9, v1, v1
 	MOVD 80(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F7
-	WORD $0x4ea6d4e7 // fsub.4s v7, v7, v6
+	FMOVQ 0(R5), F10
+	WORD $0x4e2acd49 // fmla.4s v9, v10, v10
+	WORD $0x4e38f529 // fmax.4s v9, v9, v24
 	MOVD 88(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F10
-	WORD $0x4ea8d54a // fsub.4s v10, v10, v8
-	WORD $0x6e27dceb // fmul.4s v11, v7, v7
-	WORD $0x4e2acd4b // fmla.4s v11, v10, v10
-	WORD $0x4e2bcd21 // fmla.4s v1, v9, v11
-	WORD $0x4e21d741 // fadd.4s v1, v26, v1
-	WORD $0x4ea1d82b // frecpe.4s v11, v1
-	WORD $0x4e2bfc21 // frecps.4s v1, v1, v11
-	WORD $0x6e21dd61 // fmul.4s v1, v11, v1
-	WORD $0x6e21dca1 // fmul.4s v1, v5, v1
-	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
-	WORD $0x4e27cc22 // fmla.4s v2, v1, v7
-	WORD $0x4e2acc24 // fmla.4s v4, v1, v10
-	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	FMOVQ 0(R5), F12
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	VMOV V23.B16, V13.B16
+	WORD $0x4e29ccad // fmla.4s v13, v5, v9
+	MOVD 96(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F9
+	WORD $0x4eabd529 // fsub.4s v9, v9, v11
+	WORD $0x6e29dd29 // fmul.4s v9, v9, v9
+	WORD $0x4e29cf2d // fmla.4s v13, v25, v9
+	WORD $0x4ea2d421 // fsub.4s v1, v1, v2
+	WORD $0x4ea4d549 // fsub.4s v9, v10, v4
+	WORD $0x6e21dc2a // fmul.4s v10, v1, v1
+	WORD $0x4e29cd2a // fmla.4s v10, v9, v9
+	WORD $0x4e2acd0d // fmla.4s v13, v8, v10
+	WORD $0x4ea1d9aa // frecpe.4s v10, v13
+	WORD $0x4e2afdad // frecps.4s v13, v13, v10
+	WORD $0x6e2ddd4a // fmul.4s v10, v10, v13
+	WORD $0x6e2add8a // fmul.4s v10, v12, v10
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	WORD $0x4e21cd46 // fmla.4s v6, v10, v1
+	WORD $0x4e29cd47 // fmla.4s v7, v10, v9
+	WORD $0x4e2ad400 // fadd.4s v0, v0, v10
 	MOVD 104(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F1
-	WORD $0x4ea3d421 // fsub.4s v1, v1, v3
-	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
-	WORD $0x6e21df21 // fmul.4s v1, v25, v1
+	WORD $0x4e21cc23 // fmla.4s v3, v1, v1
+	MOVD 112(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F9
+	WORD $0x4e29cd23 // fmla.4s v3, v9, v9
+	WORD $0x4e38f463 // fmax.4s v3, v3, v24
+	MOVD 120(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F10
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	VMOV V23.B16, V12.B16
+	WORD $0x4e23ccac // fmla.4s v12, v5, v3
 	MOVD 128(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F3
+	WORD $0x4eabd463 // fsub.4s v3, v3, v11
 	WORD $0x6e23dc63 // fmul.4s v3, v3, v3
-	MOVD 112(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F5
-	WORD $0x4ea6d4a5 // fsub.4s v5, v5, v6
-	MOVD 120(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F7
-	WORD $0x4ea8d4e7 // fsub.4s v7, v7, v8
-	WORD $0x6e25dcaa // fmul.4s v10, v5, v5
-	WORD $0x4e27ccea // fmla.4s v10, v7, v7
-	WORD $0x4e2acd21 // fmla.4s v1, v9, v10
-	WORD $0x4e21d741 // fadd.4s v1, v26, v1
-	WORD $0x4ea1d829 // frecpe.4s v9, v1
-	WORD $0x4e29fc21 // frecps.4s v1, v1, v9
-	WORD $0x6e21dd21 // fmul.4s v1, v9, v1
-	WORD $0x6e21dc61 // fmul.4s v1, v3, v1
-	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
-	WORD $0x4e25cc22 // fmla.4s v2, v1, v5
-	WORD $0x4e27cc24 // fmla.4s v4, v1, v7
-	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	WORD $0x4e23cf2c // fmla.4s v12, v25, v3
+	WORD $0x4ea2d421 // fsub.4s v1, v1, v2
+	WORD $0x4ea4d523 // fsub.4s v3, v9, v4
+	WORD $0x6e21dc25 // fmul.4s v5, v1, v1
+	WORD $0x4e23cc65 // fmla.4s v5, v3, v3
+	WORD $0x4e25cd0c // fmla.4s v12, v8, v5
+	WORD $0x4ea1d985 // frecpe.4s v5, v12
+	WORD $0x4e25fd88 // frecps.4s v8, v12, v5
+	WORD $0x6e28dca5 // fmul.4s v5, v5, v8
+	WORD $0x6e25dd45 // fmul.4s v5, v10, v5
+	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
+	WORD $0x4e21cca6 // fmla.4s v6, v5, v1
+	WORD $0x4e23cca7 // fmla.4s v7, v5, v3
+	WORD $0x4e25d400 // fadd.4s v0, v0, v5
 	WORD $0x4ea1d801 // frecpe.4s v1, v0
 	WORD $0x4e21fc00 // frecps.4s v0, v0, v1
 	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
-	WORD $0x4e20cc46 // fmla.4s v6, v2, v0
-	WORD $0x4e20cc88 // fmla.4s v8, v4, v0
+	WORD $0x4e20ccc2 // fmla.4s v2, v6, v0
+	WORD $0x4e20cce4 // fmla.4s v4, v7, v0
 	MOVD 136(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ F6, 0(R5)
+	FMOVQ F2, 0(R5)
 	MOVD 144(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ F8, 0(R5)
+	FMOVQ F4, 0(R5)
 	ADD $4, R2
 	MOVD 8(R1), R5
 	CMP R5, R2
@@ -5511,30 +5846,35 @@ TEXT ·runSpreadInTimeNEON(SB), 0, $240-16
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
 	MOVD $constants<>+16(SB), R5
-	VLD1R (R5), [V23.S4]
+	VLD1R (R5), [V21.S4]
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V22.S4]
 	MOVD 2128(R0), R5
 	ADD $12, R5, R5
-	VLD1R (R5), [V24.S4]
+	VLD1R (R5), [V23.S4]
 	MOVD 2128(R0), R5
 	ADD $0, R5, R5
-	VLD1R (R5), [V25.S4]
+	VLD1R (R5), [V24.S4]
 	MOVD 2128(R0), R5
 	ADD $20, R5, R5
-	VLD1R (R5), [V26.S4]
+	VLD1R (R5), [V25.S4]
 	MOVD 2128(R0), R5
 	ADD $4, R5, R5
-	VLD1R (R5), [V27.S4]
+	VLD1R (R5), [V26.S4]
 	MOVD 2128(R0), R5
 	ADD $8, R5, R5
+	VLD1R (R5), [V27.S4]
+	MOVD 2128(R0), R5
+	ADD $24, R5, R5
 	VLD1R (R5), [V28.S4]
 	MOVD 2128(R0), R5
 	ADD $16, R5, R5
 	VLD1R (R5), [V29.S4]
 	MOVD 2128(R0), R5
-	ADD $24, R5, R5
+	ADD $28, R5, R5
 	VLD1R (R5), [V30.S4]
 	MOVD 2128(R0), R5
-	ADD $28, R5, R5
+	ADD $32, R5, R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -5564,187 +5904,187 @@ row:
 	MOVD 112(R0), R5
 	ADD R5, R6, R11
 	ADD $0, R3, R6
-	MOVD 400(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 392(R0), R5
-	ADD R5, R6, R12
-	ADD $0, R3, R6
-	MOVD 176(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 168(R0), R5
-	ADD R5, R6, R13
-	ADD $0, R3, R6
 	MOVD 232(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 224(R0), R5
-	ADD R5, R6, R14
+	ADD R5, R6, R12
 	ADD $0, R3, R6
 	MOVD 288(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 280(R0), R5
-	ADD R5, R6, R15
+	ADD R5, R6, R13
 	ADD $0, R3, R6
 	MOVD 344(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 336(R0), R5
-	ADD R5, R6, R16
+	ADD R5, R6, R14
 	ADD $0, R3, R6
-	MOVD 624(R0), R5
+	MOVD 400(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 616(R0), R5
-	ADD R5, R6, R17
+	MOVD 392(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R16
 	ADD $0, R3, R6
 	MOVD 456(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 448(R0), R5
-	ADD R5, R6, R19
+	ADD R5, R6, R17
 	ADD $0, R3, R6
 	MOVD 512(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 504(R0), R5
-	ADD R5, R6, R20
+	ADD R5, R6, R19
 	ADD $0, R3, R6
 	MOVD 568(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 560(R0), R5
-	ADD R5, R6, R21
+	ADD R5, R6, R20
 	ADD $0, R3, R6
-	MOVD 848(R0), R5
+	MOVD 624(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 840(R0), R5
-	ADD R5, R6, R22
+	MOVD 616(R0), R5
+	ADD R5, R6, R21
 	ADD $0, R3, R6
 	MOVD 680(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 672(R0), R5
-	ADD R5, R6, R23
+	ADD R5, R6, R22
 	ADD $0, R3, R6
 	MOVD 736(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 728(R0), R5
-	ADD R5, R6, R24
+	ADD R5, R6, R23
 	ADD $0, R3, R6
 	MOVD 792(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 784(R0), R5
-	ADD R5, R6, R25
+	ADD R5, R6, R24
 	ADD $0, R3, R6
-	MOVD 1072(R0), R5
+	MOVD 848(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 1064(R0), R5
-	ADD R5, R6, R26
+	MOVD 840(R0), R5
+	ADD R5, R6, R25
 	ADD $0, R3, R6
 	MOVD 904(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 896(R0), R5
-	ADD R6, R5
-	MOVD R5, 0(R4)
+	ADD R5, R6, R26
 	ADD $0, R3, R6
 	MOVD 960(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 952(R0), R5
 	ADD R6, R5
-	MOVD R5, 8(R4)
+	MOVD R5, 0(R4)
 	ADD $0, R3, R6
 	MOVD 1016(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1008(R0), R5
 	ADD R6, R5
-	MOVD R5, 16(R4)
+	MOVD R5, 8(R4)
 	ADD $0, R3, R6
-	MOVD 1296(R0), R5
+	MOVD 1072(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 1288(R0), R5
+	MOVD 1064(R0), R5
 	ADD R6, R5
-	MOVD R5, 24(R4)
+	MOVD R5, 16(R4)
 	ADD $0, R3, R6
 	MOVD 1128(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1120(R0), R5
 	ADD R6, R5
-	MOVD R5, 32(R4)
+	MOVD R5, 24(R4)
 	ADD $0, R3, R6
 	MOVD 1184(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1176(R0), R5
 	ADD R6, R5
-	MOVD R5, 40(R4)
+	MOVD R5, 32(R4)
 	ADD $0, R3, R6
 	MOVD 1240(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1232(R0), R5
 	ADD R6, R5
-	MOVD R5, 48(R4)
+	MOVD R5, 40(R4)
 	ADD $0, R3, R6
-	MOVD 1520(R0), R5
+	MOVD 1296(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 1512(R0), R5
+	MOVD 1288(R0), R5
 	ADD R6, R5
-	MOVD R5, 56(R4)
+	MOVD R5, 48(R4)
 	ADD $0, R3, R6
 	MOVD 1352(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1344(R0), R5
 	ADD R6, R5
-	MOVD R5, 64(R4)
+	MOVD R5, 56(R4)
 	ADD $0, R3, R6
 	MOVD 1408(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1400(R0), R5
 	ADD R6, R5
-	MOVD R5, 72(R4)
+	MOVD R5, 64(R4)
 	ADD $0, R3, R6
 	MOVD 1464(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1456(R0), R5
 	ADD R6, R5
-	MOVD R5, 80(R4)
+	MOVD R5, 72(R4)
 	ADD $0, R3, R6
-	MOVD 1744(R0), R5
+	MOVD 1520(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 1736(R0), R5
+	MOVD 1512(R0), R5
 	ADD R6, R5
-	MOVD R5, 88(R4)
+	MOVD R5, 80(R4)
 	ADD $0, R3, R6
 	MOVD 1576(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1568(R0), R5
 	ADD R6, R5
-	MOVD R5, 96(R4)
+	MOVD R5, 88(R4)
 	ADD $0, R3, R6
 	MOVD 1632(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1624(R0), R5
 	ADD R6, R5
-	MOVD R5, 104(R4)
+	MOVD R5, 96(R4)
 	ADD $0, R3, R6
 	MOVD 1688(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1680(R0), R5
 	ADD R6, R5
-	MOVD R5, 112(R4)
+	MOVD R5, 104(R4)
 	ADD $0, R3, R6
-	MOVD 1968(R0), R5
+	MOVD 1744(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 1960(R0), R5
+	MOVD 1736(R0), R5
 	ADD R6, R5
-	MOVD R5, 120(R4)
+	MOVD R5, 112(R4)
 	ADD $0, R3, R6
 	MOVD 1800(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1792(R0), R5
 	ADD R6, R5
-	MOVD R5, 128(R4)
+	MOVD R5, 120(R4)
 	ADD $0, R3, R6
 	MOVD 1856(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1848(R0), R5
 	ADD R6, R5
-	MOVD R5, 136(R4)
+	MOVD R5, 128(R4)
 	ADD $0, R3, R6
 	MOVD 1912(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1904(R0), R5
+	ADD R6, R5
+	MOVD R5, 136(R4)
+	ADD $0, R3, R6
+	MOVD 1968(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1960(R0), R5
 	ADD R6, R5
 	MOVD R5, 144(R4)
 	ADD $0, R3, R6
@@ -5771,287 +6111,337 @@ vector:
 	ADD R2<<2, R11, R5
 	FMOVQ 0(R5), F0
 	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	WORD $0x6e20df61 // fmul.4s v1, v27, v0
+	WORD $0x6e20df41 // fmul.4s v1, v26, v0
 	WORD $0x6e20dc21 // fmul.4s v1, v1, v0
-	WORD $0x4ea1db22 // frecpe.4s v2, v25
-	WORD $0x4e22ff23 // frecps.4s v3, v25, v2
+	WORD $0x4ea1db02 // frecpe.4s v2, v24
+	WORD $0x4e22ff03 // frecps.4s v3, v24, v2
 	WORD $0x6e23dc42 // fmul.4s v2, v2, v3
 	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
 	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x4e22cf81 // fmla.4s v1, v28, v2
-	WORD $0x6e39df22 // fmul.4s v2, v25, v25
+	WORD $0x4e22cf61 // fmla.4s v1, v27, v2
+	WORD $0x6e38df02 // fmul.4s v2, v24, v24
 	WORD $0x6e22dc00 // fmul.4s v0, v0, v2
-	ADD R2<<2, R12, R5
-	FMOVQ 0(R5), F2
-	ADD R2<<2, R13, R5
-	FMOVQ 0(R5), F3
-	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x6e22df02 // fmul.4s v2, v24, v2
-	ADD R2<<2, R16, R5
-	FMOVQ 0(R5), F4
-	WORD $0x6e24dc84 // fmul.4s v4, v4, v4
-	ADD R2<<2, R14, R5
-	FMOVQ 0(R5), F5
 	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F2
+	WORD $0x6e22dc43 // fmul.4s v3, v2, v2
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F4
+	WORD $0x4e24cc83 // fmla.4s v3, v4, v4
+	WORD $0x4ea0d6a5 // fsub.4s v5, v21, v0
+	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
+	WORD $0x6e25df85 // fmul.4s v5, v28, v5
+	WORD $0x4e23d6a6 // fadd.4s v6, v21, v3
+	WORD $0x4ea1d8c7 // frecpe.4s v7, v6
+	WORD $0x4e27fcc6 // frecps.4s v6, v6, v7
+	WORD $0x6e26dce6 // fmul.4s v6, v7, v6
+	WORD $0x6e26dca5 // fmul.4s v5, v5, v6
+	WORD $0x6ea0f863 // fneg.4s v3, v3
+	ADD R2<<2, R12, R5
 	FMOVQ 0(R5), F6
-	WORD $0x4ea6d4a5 // fsub.4s v5, v5, v6
+	VMOV V3.B16, V7.B16
+	WORD $0x4e26ccc7 // fmla.4s v7, v6, v6
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F8
+	WORD $0x4e28cd07 // fmla.4s v7, v8, v8
+	WORD $0x4e36f4e7 // fmax.4s v7, v7, v22
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F9
+	WORD $0x6e29dd29 // fmul.4s v9, v9, v9
+	VMOV V21.B16, V10.B16
+	WORD $0x4e27ccaa // fmla.4s v10, v5, v7
 	ADD R2<<2, R15, R5
 	FMOVQ 0(R5), F7
-	ADD R2<<2, R10, R5
-	FMOVQ 0(R5), F8
-	WORD $0x4ea8d4e7 // fsub.4s v7, v7, v8
-	VMOV V26.B16, V9.B16
-	WORD $0x4e20cfa9 // fmla.4s v9, v29, v0
-	WORD $0x6e25dcaa // fmul.4s v10, v5, v5
-	WORD $0x4e27ccea // fmla.4s v10, v7, v7
-	WORD $0x4e2acd22 // fmla.4s v2, v9, v10
-	WORD $0x4e22d6e2 // fadd.4s v2, v23, v2
-	WORD $0x4ea1d84a // frecpe.4s v10, v2
-	WORD $0x4e2afc42 // frecps.4s v2, v2, v10
-	WORD $0x6e22dd42 // fmul.4s v2, v10, v2
-	WORD $0x6e22dc82 // fmul.4s v2, v4, v2
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x6e25dc44 // fmul.4s v4, v2, v5
-	WORD $0x6e27dc45 // fmul.4s v5, v2, v7
-	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	ADD R2<<2, R16, R5
+	FMOVQ 0(R5), F11
+	WORD $0x4eabd4e7 // fsub.4s v7, v7, v11
+	WORD $0x6e27dce7 // fmul.4s v7, v7, v7
+	WORD $0x4e27ceea // fmla.4s v10, v23, v7
+	WORD $0x4ea2d4c6 // fsub.4s v6, v6, v2
+	WORD $0x4ea4d507 // fsub.4s v7, v8, v4
+	VMOV V25.B16, V8.B16
+	WORD $0x4e20cfa8 // fmla.4s v8, v29, v0
+	WORD $0x6e26dccc // fmul.4s v12, v6, v6
+	WORD $0x4e27ccec // fmla.4s v12, v7, v7
+	WORD $0x4e2ccd0a // fmla.4s v10, v8, v12
+	WORD $0x4ea1d94c // frecpe.4s v12, v10
+	WORD $0x4e2cfd4a // frecps.4s v10, v10, v12
+	WORD $0x6e2add8a // fmul.4s v10, v12, v10
+	WORD $0x6e2add29 // fmul.4s v9, v9, v10
+	WORD $0x6e29dd29 // fmul.4s v9, v9, v9
+	WORD $0x6e26dd26 // fmul.4s v6, v9, v6
+	WORD $0x6e27dd27 // fmul.4s v7, v9, v7
+	WORD $0x4e29d421 // fadd.4s v1, v1, v9
 	ADD R2<<2, R17, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x6e22df02 // fmul.4s v2, v24, v2
-	ADD R2<<2, R21, R5
-	FMOVQ 0(R5), F7
-	WORD $0x6e27dce7 // fmul.4s v7, v7, v7
+	FMOVQ 0(R5), F9
+	VMOV V3.B16, V10.B16
+	WORD $0x4e29cd2a // fmla.4s v10, v9, v9
 	ADD R2<<2, R19, R5
-	FMOVQ 0(R5), F10
-	WORD $0x4ea6d54a // fsub.4s v10, v10, v6
+	FMOVQ 0(R5), F12
+	WORD $0x4e2ccd8a // fmla.4s v10, v12, v12
+	WORD $0x4e36f54a // fmax.4s v10, v10, v22
 	ADD R2<<2, R20, R5
-	FMOVQ 0(R5), F11
-	WORD $0x4ea8d56b // fsub.4s v11, v11, v8
-	WORD $0x6e2add4c // fmul.4s v12, v10, v10
-	WORD $0x4e2bcd6c // fmla.4s v12, v11, v11
-	WORD $0x4e2ccd22 // fmla.4s v2, v9, v12
-	WORD $0x4e22d6e2 // fadd.4s v2, v23, v2
-	WORD $0x4ea1d84c // frecpe.4s v12, v2
-	WORD $0x4e2cfc42 // frecps.4s v2, v2, v12
-	WORD $0x6e22dd82 // fmul.4s v2, v12, v2
-	WORD $0x6e22dce2 // fmul.4s v2, v7, v2
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x4e2acc44 // fmla.4s v4, v2, v10
-	WORD $0x4e2bcc45 // fmla.4s v5, v2, v11
-	WORD $0x4e22d421 // fadd.4s v1, v1, v2
-	ADD R2<<2, R22, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x6e22df02 // fmul.4s v2, v24, v2
-	ADD R2<<2, R25, R5
-	FMOVQ 0(R5), F7
-	WORD $0x6e27dce7 // fmul.4s v7, v7, v7
-	ADD R2<<2, R23, R5
+	FMOVQ 0(R5), F13
+	WORD $0x6e2dddad // fmul.4s v13, v13, v13
+	VMOV V21.B16, V14.B16
+	WORD $0x4e2accae // fmla.4s v14, v5, v10
+	ADD R2<<2, R21, R5
 	FMOVQ 0(R5), F10
-	WORD $0x4ea6d54a // fsub.4s v10, v10, v6
+	WORD $0x4eabd54a // fsub.4s v10, v10, v11
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	WORD $0x4e2aceee // fmla.4s v14, v23, v10
+	WORD $0x4ea2d529 // fsub.4s v9, v9, v2
+	WORD $0x4ea4d58a // fsub.4s v10, v12, v4
+	WORD $0x6e29dd2c // fmul.4s v12, v9, v9
+	WORD $0x4e2acd4c // fmla.4s v12, v10, v10
+	WORD $0x4e2ccd0e // fmla.4s v14, v8, v12
+	WORD $0x4ea1d9cc // frecpe.4s v12, v14
+	WORD $0x4e2cfdce // frecps.4s v14, v14, v12
+	WORD $0x6e2edd8c // fmul.4s v12, v12, v14
+	WORD $0x6e2cddac // fmul.4s v12, v13, v12
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	WORD $0x4e29cd86 // fmla.4s v6, v12, v9
+	WORD $0x4e2acd87 // fmla.4s v7, v12, v10
+	WORD $0x4e2cd421 // fadd.4s v1, v1, v12
+	ADD R2<<2, R22, R5
+	FMOVQ 0(R5), F9
+	VMOV V3.B16, V10.B16
+	WORD $0x4e29cd2a // fmla.4s v10, v9, v9
+	ADD R2<<2, R23, R5
+	FMOVQ 0(R5), F12
+	WORD $0x4e2ccd8a // fmla.4s v10, v12, v12
+	WORD $0x4e36f54a // fmax.4s v10, v10, v22
 	ADD R2<<2, R24, R5
-	FMOVQ 0(R5), F11
-	WORD $0x4ea8d56b // fsub.4s v11, v11, v8
-	WORD $0x6e2add4c // fmul.4s v12, v10, v10
-	WORD $0x4e2bcd6c // fmla.4s v12, v11, v11
-	WORD $0x4e2ccd22 // fmla.4s v2, v9, v12
-	WORD $0x4e22d6e2 // fadd.4s v2, v23, v2
-	WORD $0x4ea1d84c // frecpe.4s v12, v2
-	WORD $0x4e2cfc42 // frecps.4s v2, v2, v12
-	WORD $0x6e22dd82 // fmul.4s v2, v12, v2
-	WORD $0x6e22dce2 // fmul.4s v2, v7, v2
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x4e2acc44 // fmla.4s v4, v2, v10
-	WORD $0x4e2bcc45 // fmla.4s v5, v2, v11
-	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	FMOVQ 0(R5), F13
+	WORD $0x6e2dddad // fmul.4s v13, v13, v13
+	VMOV V21.B16, V14.B16
+	WORD $0x4e2accae // fmla.4s v14, v5, v10
+	ADD R2<<2, R25, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4eabd54a // fsub.4s v10, v10, v11
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	WORD $0x4e2aceee // fmla.4s v14, v23, v10
+	WORD $0x4ea2d529 // fsub.4s v9, v9, v2
+	WORD $0x4ea4d58a // fsub.4s v10, v12, v4
+	WORD $0x6e29dd2c // fmul.4s v12, v9, v9
+	WORD $0x4e2acd4c // fmla.4s v12, v10, v10
+	WORD $0x4e2ccd0e // fmla.4s v14, v8, v12
+	WORD $0x4ea1d9cc // frecpe.4s v12, v14
+	WORD $0x4e2cfdce // frecps.4s v14, v14, v12
+	WORD $0x6e2edd8c // fmul.4s v12, v12, v14
+	WORD $0x6e2cddac // fmul.4s v12, v13, v12
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	WORD $0x4e29cd86 // fmla.4s v6, v12, v9
+	WORD $0x4e2acd87 // fmla.4s v7, v12, v10
+	WORD $0x4e2cd421 // fadd.4s v1, v1, v12
 	ADD R2<<2, R26, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x6e22df02 // fmul.4s v2, v24, v2
-	MOVD 16(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F7
-	WORD $0x6e27dce7 // fmul.4s v7, v7, v7
+	FMOVQ 0(R5), F9
+	VMOV V3.B16, V10.B16
+	WORD $0x4e29cd2a // fmla.4s v10, v9, v9
 	MOVD 0(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F10
-	WORD $0x4ea6d54a // fsub.4s v10, v10, v6
+	FMOVQ 0(R5), F12
+	WORD $0x4e2ccd8a // fmla.4s v10, v12, v12
+	WORD $0x4e36f54a // fmax.4s v10, v10, v22
 	MOVD 8(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F11
-	WORD $0x4ea8d56b // fsub.4s v11, v11, v8
-	WORD $0x6e2add4c // fmul.4s v12, v10, v10
-	WORD $0x4e2bcd6c // fmla.4s v12, v11, v11
-	WORD $0x4e2ccd22 // fmla.4s v2, v9, v12
-	WORD $0x4e22d6e2 // fadd.4s v2, v23, v2
-	WORD $0x4ea1d84c // frecpe.4s v12, v2
-	WORD $0x4e2cfc42 // frecps.4s v2, v2, v12
-	WORD $0x6e22dd82 // fmul.4s v2, v12, v2
-	WORD $0x6e22dce2 // fmul.4s v2, v7, v2
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x4e2acc44 // fmla.4s v4, v2, v10
-	WORD $0x4e2bcc45 // fmla.4s v5, v2, v11
-	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	FMOVQ 0(R5), F13
+	WORD $0x6e2dddad // fmul.4s v13, v13, v13
+	VMOV V21.B16, V14.B16
+	WORD $0x4e2accae // fmla.4s v14, v5, v10
+	MOVD 16(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4eabd54a // fsub.4s v10, v10, v11
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	WORD $0x4e2aceee // fmla.4s v14, v23, v10
+	WORD $0x4ea2d529 // fsub.4s v9, v9, v2
+	WORD $0x4ea4d58a // fsub.4s v10, v12, v4
+	WORD $0x6e29dd2c // fmul.4s v12, v9, v9
+	WORD $0x4e2acd4c // fmla.4s v12, v10, v10
+	WORD $0x4e2ccd0e // fmla.4s v14, v8, v12
+	WORD $0x4ea1d9cc // frecpe.4s v12, v14
+	WORD $0x4e2cfdce // frecps.4s v14, v14, v12
+	WORD $0x6e2edd8c // fmul.4s v12, v12, v14
+	WORD $0x6e2cddac // fmul.4s v12, v13, v12
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	WORD $0x4e29cd86 // fmla.4s v6, v12, v9
+	WORD $0x4e2acd87 // fmla.4s v7, v12, v10
+	WORD $0x4e2cd421 // fadd.4s v1, v1, v12
 	MOVD 24(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x6e22df02 // fmul.4s v2, v24, v2
-	MOVD 48(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F7
-	WORD $0x6e27dce7 // fmul.4s v7, v7, v7
+	FMOVQ 0(R5), F9
+	VMOV V3.B16, V10.B16
+	WORD $0x4e29cd2a // fmla.4s v10, v9, v9
 	MOVD 32(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F10
-	WORD $0x4ea6d54a // fsub.4s v10, v10, v6
+	FMOVQ 0(R5), F12
+	WORD $0x4e2ccd8a // fmla.4s v10, v12, v12
+	WORD $0x4e36f54a // fmax.4s v10, v10, v22
 	MOVD 40(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F11
-	WORD $0x4ea8d56b // fsub.4s v11, v11, v8
-	WORD $0x6e2add4c // fmul.4s v12, v10, v10
-	WORD $0x4e2bcd6c // fmla.4s v12, v11, v11
-	WORD $0x4e2ccd22 // fmla.4s v2, v9, v12
-	WORD $0x4e22d6e2 // fadd.4s v2, v23, v2
-	WORD $0x4ea1d84c // frecpe.4s v12, v2
-	WORD $0x4e2cfc42 // frecps.4s v2, v2, v12
-	WORD $0x6e22dd82 // fmul.4s v2, v12, v2
-	WORD $0x6e22dce2 // fmul.4s v2, v7, v2
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x4e2acc44 // fmla.4s v4, v2, v10
-	WORD $0x4e2bcc45 // fmla.4s v5, v2, v11
-	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	FMOVQ 0(R5), F13
+	WORD $0x6e2dddad // fmul.4s v13, v13, v13
+	VMOV V21.B16, V14.B16
+	WORD $0x4e2accae // fmla.4s v14, v5, v10
+	MOVD 48(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4eabd54a // fsub.4s v10, v10, v11
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	WORD $0x4e2aceee // fmla.4s v14, v23, v10
+	WORD $0x4ea2d529 // fsub.4s v9, v9, v2
+	WORD $0x4ea4d58a // fsub.4s v10, v12, v4
+	WORD $0x6e29dd2c // fmul.4s v12, v9, v9
+	WORD $0x4e2acd4c // fmla.4s v12, v10, v10
+	WORD $0x4e2ccd0e // fmla.4s v14, v8, v12
+	WORD $0x4ea1d9cc // frecpe.4s v12, v14
+	WORD $0x4e2cfdce // frecps.4s v14, v14, v12
+	WORD $0x6e2edd8c // fmul.4s v12, v12, v14
+	WORD $0x6e2cddac // fmul.4s v12, v13, v12
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	WORD $0x4e29cd86 // fmla.4s v6, v12, v9
+	WORD $0x4e2acd87 // fmla.4s v7, v12, v10
+	WORD $0x4e2cd421 // fadd.4s v1, v1, v12
 	MOVD 56(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x6e22df02 // fmul.4s v2, v24, v2
-	MOVD 80(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F7
-	WORD $0x6e27dce7 // fmul.4s v7, v7, v7
+	FMOVQ 0(R5), F9
+	VMOV V3.B16, V10.B16
+	WORD $0x4e29cd2a // fmla.4s v10, v9, v9
 	MOVD 64(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F10
-	WORD $0x4ea6d54a // fsub.4s v10, v10, v6
+	FMOVQ 0(R5), F12
+	WORD $0x4e2ccd8a // fmla.4s v10, v12, v12
+	WORD $0x4e36f54a // fmax.4s v10, v10, v22
 	MOVD 72(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F11
-	WORD $0x4ea8d56b // fsub.4s v11, v11, v8
-	WORD $0x6e2add4c // fmul.4s v12, v10, v10
-	WORD $0x4e2bcd6c // fmla.4s v12, v11, v11
-	WORD $0x4e2ccd22 // fmla.4s v2, v9, v12
-	WORD $0x4e22d6e2 // fadd.4s v2, v23, v2
-	WORD $0x4ea1d84c // frecpe.4s v12, v2
-	WORD $0x4e2cfc42 // frecps.4s v2, v2, v12
-	WORD $0x6e22dd82 // fmul.4s v2, v12, v2
-	WORD $0x6e22dce2 // fmul.4s v2, v7, v2
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x4e2acc44 // fmla.4s v4, v2, v10
-	WORD $0x4e2bcc45 // fmla.4s v5, v2, v11
-	WORD $0x4e22d421 // fadd.4s v1, v1, v2
-	MOVD 88(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x6e22df02 // fmul.4s v2, v24, v2
-	MOVD 112(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F7
-	WORD $0x6e27dce7 // fmul.4s v7, v7, v7
-	MOVD 96(R4), R5
+	FMOVQ 0(R5), F13
+	WORD $0x6e2dddad // fmul.4s v13, v13, v13
+	VMOV V21.B16, V14.B16
+	WORD $0x4e2accae // fmla.4s v14, v5, v10
+	MOVD 80(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F10
-	WORD $0x4ea6d54a // fsub.4s v10, v10, v6
+	WORD $0x4eabd54a // fsub.4s v10, v10, v11
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	WORD $0x4e2aceee // fmla.4s v14, v23, v10
+	WORD $0x4ea2d529 // fsub.4s v9, v9, v2
+	WORD $0x4ea4d58a // fsub.4s v10, v12, v4
+	WORD $0x6e29dd2c // fmul.4s v12, v9, v9
+	WORD $0x4e2acd4c // fmla.4s v12, v10, v10
+	WORD $0x4e2ccd0e // fmla.4s v14, v8, v12
+	WORD $0x4ea1d9cc // frecpe.4s v12, v14
+	WORD $0x4e2cfdce // frecps.4s v14, v14, v12
+	WORD $0x6e2edd8c // fmul.4s v12, v12, v14
+	WORD $0x6e2cddac // fmul.4s v12, v13, v12
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	WORD $0x4e29cd86 // fmla.4s v6, v12, v9
+	WORD $0x4e2acd87 // fmla.4s v7, v12, v10
+	WORD $0x4e2cd421 // fadd.4s v1, v1, v12
+	MOVD 88(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F9
+	VMOV V3.B16, V10.B16
+	WORD $0x4e29cd2a // fmla.4s v10, v9, v9
+	MOVD 96(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F12
+	WORD $0x4e2ccd8a // fmla.4s v10, v12, v12
+	WORD $0x4e36f54a // fmax.4s v10, v10, v22
 	MOVD 104(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F11
-	WORD $0x4ea8d56b // fsub.4s v11, v11, v8
-	WORD $0x6e2add4c // fmul.4s v12, v10, v10
-	WORD $0x4e2bcd6c // fmla.4s v12, v11, v11
-	WORD $0x4e2ccd22 // fmla.4s v2, v9, v12
-	WORD $0x4e22d6e2 // fadd.4s v2, v23, v2
-	WORD $0x4ea1d84c // frecpe.4s v12, v2
-	WORD $0x4e2cfc42 // frecps.4s v2, v2, v12
-	WORD $0x6e22dd82 // fmul.4s v2, v12, v2
-	WORD $0x6e22dce2 // fmul.4s v2, v7, v2
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x4e2acc44 // fmla.4s v4, v2, v10
-	WORD $0x4e2bcc45 // fmla.4s v5, v2, v11
-	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	FMOVQ 0(R5), F13
+	WORD $0x6e2dddad // fmul.4s v13, v13, v13
+	VMOV V21.B16, V14.B16
+	WORD $0x4e2accae // fmla.4s v14, v5, v10
+	MOVD 112(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4eabd54a // fsub.4s v10, v10, v11
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	WORD $0x4e2aceee // fmla.4s v14, v23, v10
+	WORD $0x4ea2d529 // fsub.4s v9, v9, v2
+	WORD $0x4ea4d58a // fsub.4s v10, v12, v4
+	WORD $0x6e29dd2c // fmul.4s v12, v9, v9
+	WORD $0x4e2acd4c // fmla.4s v12, v10, v10
+	WORD $0x4e2ccd0e // fmla.4s v14, v8, v12
+	WORD $0x4ea1d9cc // frecpe.4s v12, v14
+	WORD $0x4e2cfdce // frecps.4s v14, v14, v12
+	WORD $0x6e2edd8c // fmul.4s v12, v12, v14
+	WORD $0x6e2cddac // fmul.4s v12, v13, v12
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	WORD $0x4e29cd86 // fmla.4s v6, v12, v9
+	WORD $0x4e2acd87 // fmla.4s v7, v12, v10
+	WORD $0x4e2cd421 // fadd.4s v1, v1, v12
 	MOVD 120(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x6e22df02 // fmul.4s v2, v24, v2
+	FMOVQ 0(R5), F9
+	WORD $0x4e29cd23 // fmla.4s v3, v9, v9
+	MOVD 128(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4e2acd43 // fmla.4s v3, v10, v10
+	WORD $0x4e36f463 // fmax.4s v3, v3, v22
+	MOVD 136(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F12
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	VMOV V21.B16, V13.B16
+	WORD $0x4e23ccad // fmla.4s v13, v5, v3
 	MOVD 144(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F3
+	WORD $0x4eabd463 // fsub.4s v3, v3, v11
 	WORD $0x6e23dc63 // fmul.4s v3, v3, v3
-	MOVD 128(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F7
-	WORD $0x4ea6d4e7 // fsub.4s v7, v7, v6
-	MOVD 136(R4), R5
-	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F10
-	WORD $0x4ea8d54a // fsub.4s v10, v10, v8
-	WORD $0x6e27dceb // fmul.4s v11, v7, v7
-	WORD $0x4e2acd4b // fmla.4s v11, v10, v10
-	WORD $0x4e2bcd22 // fmla.4s v2, v9, v11
-	WORD $0x4e22d6e2 // fadd.4s v2, v23, v2
-	WORD $0x4ea1d849 // frecpe.4s v9, v2
-	WORD $0x4e29fc42 // frecps.4s v2, v2, v9
-	WORD $0x6e22dd22 // fmul.4s v2, v9, v2
-	WORD $0x6e22dc62 // fmul.4s v2, v3, v2
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x4e27cc44 // fmla.4s v4, v2, v7
-	WORD $0x4e2acc45 // fmla.4s v5, v2, v10
-	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x4e23ceed // fmla.4s v13, v23, v3
+	WORD $0x4ea2d523 // fsub.4s v3, v9, v2
+	WORD $0x4ea4d545 // fsub.4s v5, v10, v4
+	WORD $0x6e23dc69 // fmul.4s v9, v3, v3
+	WORD $0x4e25cca9 // fmla.4s v9, v5, v5
+	WORD $0x4e29cd0d // fmla.4s v13, v8, v9
+	WORD $0x4ea1d9a8 // frecpe.4s v8, v13
+	WORD $0x4e28fda9 // frecps.4s v9, v13, v8
+	WORD $0x6e29dd08 // fmul.4s v8, v8, v9
+	WORD $0x6e28dd88 // fmul.4s v8, v12, v8
+	WORD $0x6e28dd08 // fmul.4s v8, v8, v8
+	WORD $0x4e23cd06 // fmla.4s v6, v8, v3
+	WORD $0x4e25cd07 // fmla.4s v7, v8, v5
+	WORD $0x4e28d421 // fadd.4s v1, v1, v8
 	MOVD 152(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ 0(R5), F2
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x6e22dfc2 // fmul.4s v2, v30, v2
-	ADD R2<<2, R7, R5
 	FMOVQ 0(R5), F3
-	WORD $0x4ea6d463 // fsub.4s v3, v3, v6
+	WORD $0x6e23dc63 // fmul.4s v3, v3, v3
+	WORD $0x6e23dfc3 // fmul.4s v3, v30, v3
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4ea2d4a5 // fsub.4s v5, v5, v2
 	ADD R2<<2, R8, R5
-	FMOVQ 0(R5), F7
-	WORD $0x4ea8d4e7 // fsub.4s v7, v7, v8
-	VMOV V26.B16, V9.B16
+	FMOVQ 0(R5), F8
+	WORD $0x4ea4d508 // fsub.4s v8, v8, v4
+	VMOV V25.B16, V9.B16
 	WORD $0x4e20cfe9 // fmla.4s v9, v31, v0
-	WORD $0x6e23dc60 // fmul.4s v0, v3, v3
-	WORD $0x4e27cce0 // fmla.4s v0, v7, v7
-	VMOV V23.B16, V10.B16
+	WORD $0x6e25dca0 // fmul.4s v0, v5, v5
+	WORD $0x4e28cd00 // fmla.4s v0, v8, v8
+	VMOV V21.B16, V10.B16
 	WORD $0x4e20cd2a // fmla.4s v10, v9, v0
 	WORD $0x4ea1d940 // frecpe.4s v0, v10
 	WORD $0x4e20fd49 // frecps.4s v9, v10, v0
 	WORD $0x6e29dc00 // fmul.4s v0, v0, v9
-	WORD $0x6e20dc40 // fmul.4s v0, v2, v0
+	WORD $0x6e20dc60 // fmul.4s v0, v3, v0
 	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	WORD $0x4e23cc04 // fmla.4s v4, v0, v3
-	WORD $0x4e27cc05 // fmla.4s v5, v0, v7
+	WORD $0x4e25cc06 // fmla.4s v6, v0, v5
+	WORD $0x4e28cc07 // fmla.4s v7, v0, v8
 	WORD $0x4e20d420 // fadd.4s v0, v1, v0
 	WORD $0x4ea1d801 // frecpe.4s v1, v0
 	WORD $0x4e21fc00 // frecps.4s v0, v0, v1
 	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
-	WORD $0x4e20cc86 // fmla.4s v6, v4, v0
-	WORD $0x4e20cca8 // fmla.4s v8, v5, v0
+	WORD $0x4e20ccc2 // fmla.4s v2, v6, v0
+	WORD $0x4e20cce4 // fmla.4s v4, v7, v0
 	MOVD 160(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ F6, 0(R5)
+	FMOVQ F2, 0(R5)
 	MOVD 168(R4), R5
 	ADD R2<<2, R5, R5
-	FMOVQ F8, 0(R5)
+	FMOVQ F4, 0(R5)
 	ADD $4, R2
 	MOVD 8(R1), R5
 	CMP R5, R2
@@ -6522,17 +6912,17 @@ TEXT ·runWarpCubicNEON(SB), 0, $80-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+152(SB), R5
+	MOVD $constants<>+172(SB), R5
 	VLD1R (R5), [V18.S4]
-	MOVD $constants<>+16(SB), R5
+	MOVD $constants<>+176(SB), R5
 	VLD1R (R5), [V19.S4]
-	MOVD $constants<>+28(SB), R5
+	MOVD $constants<>+180(SB), R5
 	VLD1R (R5), [V20.S4]
-	MOVD $constants<>+156(SB), R5
-	VLD1R (R5), [V21.S4]
 	MOVD $constants<>+20(SB), R5
+	VLD1R (R5), [V21.S4]
+	MOVD $constants<>+28(SB), R5
 	VLD1R (R5), [V22.S4]
-	MOVD $constants<>+68(SB), R5
+	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V23.S4]
 	ADD $112, R0, R5
 	VLD1R (R5), [V24.S4]
@@ -6610,39 +7000,35 @@ vector:
 	WORD $0x4ea1f404 // fmin.4s v4, v0, v1
 	WORD $0x4ea2f482 // fmin.4s v2, v4, v2
 	WORD $0x4ea3f442 // fmin.4s v2, v2, v3
-	WORD $0x4e34d442 // fadd.4s v2, v2, v20
+	WORD $0x4e36d442 // fadd.4s v2, v2, v22
 	ADD R2<<2, R11, R5
 	FMOVQ F2, 0(R5)
 	WORD $0x4e219822 // frintm.4s v2, v1
 	WORD $0x4ea2d421 // fsub.4s v1, v1, v2
-	WORD $0x6e21dea3 // fmul.4s v3, v21, v1
-	WORD $0x4eb3d424 // fsub.4s v4, v1, v19
-	WORD $0x6e24dc63 // fmul.4s v3, v3, v4
-	WORD $0x6e21dc24 // fmul.4s v4, v1, v1
-	VMOV V22.B16, V5.B16
-	WORD $0x4ea1cee5 // fmls.4s v5, v23, v1
-	WORD $0x6e25dc84 // fmul.4s v4, v4, v5
-	WORD $0x4ea1d665 // fsub.4s v5, v19, v1
-	WORD $0x6e25dc65 // fmul.4s v5, v3, v5
-	WORD $0x6e21dc61 // fmul.4s v1, v3, v1
-	WORD $0x4ea4d663 // fsub.4s v3, v19, v4
-	WORD $0x4ea1d463 // fsub.4s v3, v3, v1
-	WORD $0x4ea5d484 // fsub.4s v4, v4, v5
+	WORD $0x4ea1d6e3 // fsub.4s v3, v23, v1
+	WORD $0x6e23dc64 // fmul.4s v4, v3, v3
+	WORD $0x6e23dc83 // fmul.4s v3, v4, v3
+	WORD $0x6e33dc63 // fmul.4s v3, v3, v19
+	WORD $0x6e21dc25 // fmul.4s v5, v1, v1
+	WORD $0x6e21dca1 // fmul.4s v1, v5, v1
+	WORD $0x6e33dc21 // fmul.4s v1, v1, v19
+	WORD $0x4ea5d685 // fsub.4s v5, v20, v5
+	WORD $0x4e21cea5 // fmla.4s v5, v21, v1
+	WORD $0x4ea4d684 // fsub.4s v4, v20, v4
+	WORD $0x4e23cea4 // fmla.4s v4, v21, v3
 	WORD $0x4e219806 // frintm.4s v6, v0
 	WORD $0x4ea6d400 // fsub.4s v0, v0, v6
-	WORD $0x6e20dea7 // fmul.4s v7, v21, v0
-	WORD $0x4eb3d408 // fsub.4s v8, v0, v19
-	WORD $0x6e28dce7 // fmul.4s v7, v7, v8
-	WORD $0x6e20dc08 // fmul.4s v8, v0, v0
-	VMOV V22.B16, V9.B16
-	WORD $0x4ea0cee9 // fmls.4s v9, v23, v0
-	WORD $0x6e29dd08 // fmul.4s v8, v8, v9
-	WORD $0x4ea0d669 // fsub.4s v9, v19, v0
-	WORD $0x6e29dce9 // fmul.4s v9, v7, v9
-	WORD $0x6e20dce0 // fmul.4s v0, v7, v0
-	WORD $0x4ea8d667 // fsub.4s v7, v19, v8
-	WORD $0x4ea0d4e7 // fsub.4s v7, v7, v0
-	WORD $0x4ea9d508 // fsub.4s v8, v8, v9
+	WORD $0x4ea0d6e7 // fsub.4s v7, v23, v0
+	WORD $0x6e27dce8 // fmul.4s v8, v7, v7
+	WORD $0x6e27dd07 // fmul.4s v7, v8, v7
+	WORD $0x6e33dce7 // fmul.4s v7, v7, v19
+	WORD $0x6e20dc09 // fmul.4s v9, v0, v0
+	WORD $0x6e20dd20 // fmul.4s v0, v9, v0
+	WORD $0x6e33dc00 // fmul.4s v0, v0, v19
+	WORD $0x4ea9d689 // fsub.4s v9, v20, v9
+	WORD $0x4e20cea9 // fmla.4s v9, v21, v0
+	WORD $0x4ea8d688 // fsub.4s v8, v20, v8
+	WORD $0x4e27cea8 // fmla.4s v8, v21, v7
 	WORD $0x4ea1b8c6 // fcvtzs.4s v6, v6
 	WORD $0x6eba84c6 // sub.4s v6, v6, v26
 	WORD $0x4ea1b842 // fcvtzs.4s v2, v2
@@ -6674,11 +7060,11 @@ vector:
 	WORD $0x4ecd396e // zip1.2d v14, v11, v13
 	WORD $0x4e321dcf // and.16b v15, v14, v18
 	WORD $0x4e21d9ef // scvtf.4s v15, v15
-	WORD $0x6e2fdcaf // fmul.4s v15, v5, v15
+	WORD $0x6e2fdc6f // fmul.4s v15, v3, v15
 	WORD $0x4f3805d0 // sshr.4s v16, v14, #8
 	WORD $0x4e321e10 // and.16b v16, v16, v18
 	WORD $0x4e21da10 // scvtf.4s v16, v16
-	WORD $0x4e30cc6f // fmla.4s v15, v3, v16
+	WORD $0x4e30ccaf // fmla.4s v15, v5, v16
 	WORD $0x4f3005d0 // sshr.4s v16, v14, #16
 	WORD $0x4e321e10 // and.16b v16, v16, v18
 	WORD $0x4e21da10 // scvtf.4s v16, v16
@@ -6687,15 +7073,15 @@ vector:
 	WORD $0x4e321dce // and.16b v14, v14, v18
 	WORD $0x4e21d9ce // scvtf.4s v14, v14
 	WORD $0x4e2ecc2f // fmla.4s v15, v1, v14
-	WORD $0x6e2fdd29 // fmul.4s v9, v9, v15
+	WORD $0x6e2fdce7 // fmul.4s v7, v7, v15
 	WORD $0x4ecd796b // zip2.2d v11, v11, v13
 	WORD $0x4e321d6d // and.16b v13, v11, v18
 	WORD $0x4e21d9ad // scvtf.4s v13, v13
-	WORD $0x6e2ddcad // fmul.4s v13, v5, v13
+	WORD $0x6e2ddc6d // fmul.4s v13, v3, v13
 	WORD $0x4f38056e // sshr.4s v14, v11, #8
 	WORD $0x4e321dce // and.16b v14, v14, v18
 	WORD $0x4e21d9ce // scvtf.4s v14, v14
-	WORD $0x4e2ecc6d // fmla.4s v13, v3, v14
+	WORD $0x4e2eccad // fmla.4s v13, v5, v14
 	WORD $0x4f30056e // sshr.4s v14, v11, #16
 	WORD $0x4e321dce // and.16b v14, v14, v18
 	WORD $0x4e21d9ce // scvtf.4s v14, v14
@@ -6704,50 +7090,50 @@ vector:
 	WORD $0x4e321d6b // and.16b v11, v11, v18
 	WORD $0x4e21d96b // scvtf.4s v11, v11
 	WORD $0x4e2bcc2d // fmla.4s v13, v1, v11
-	WORD $0x4e2dcce9 // fmla.4s v9, v7, v13
+	WORD $0x4e2dcd27 // fmla.4s v7, v9, v13
 	WORD $0x4e8a78c6 // zip2.4s v6, v6, v10
 	WORD $0x4e827982 // zip2.4s v2, v12, v2
-	WORD $0x4ec238c7 // zip1.2d v7, v6, v2
-	WORD $0x4e321cea // and.16b v10, v7, v18
+	WORD $0x4ec238c9 // zip1.2d v9, v6, v2
+	WORD $0x4e321d2a // and.16b v10, v9, v18
 	WORD $0x4e21d94a // scvtf.4s v10, v10
-	WORD $0x6e2adcaa // fmul.4s v10, v5, v10
-	WORD $0x4f3804eb // sshr.4s v11, v7, #8
+	WORD $0x6e2adc6a // fmul.4s v10, v3, v10
+	WORD $0x4f38052b // sshr.4s v11, v9, #8
 	WORD $0x4e321d6b // and.16b v11, v11, v18
 	WORD $0x4e21d96b // scvtf.4s v11, v11
-	WORD $0x4e2bcc6a // fmla.4s v10, v3, v11
-	WORD $0x4f3004eb // sshr.4s v11, v7, #16
+	WORD $0x4e2bccaa // fmla.4s v10, v5, v11
+	WORD $0x4f30052b // sshr.4s v11, v9, #16
 	WORD $0x4e321d6b // and.16b v11, v11, v18
 	WORD $0x4e21d96b // scvtf.4s v11, v11
 	WORD $0x4e2bcc8a // fmla.4s v10, v4, v11
-	WORD $0x4f2804e7 // sshr.4s v7, v7, #24
-	WORD $0x4e321ce7 // and.16b v7, v7, v18
-	WORD $0x4e21d8e7 // scvtf.4s v7, v7
-	WORD $0x4e27cc2a // fmla.4s v10, v1, v7
-	WORD $0x4e2acd09 // fmla.4s v9, v8, v10
+	WORD $0x4f280529 // sshr.4s v9, v9, #24
+	WORD $0x4e321d29 // and.16b v9, v9, v18
+	WORD $0x4e21d929 // scvtf.4s v9, v9
+	WORD $0x4e29cc2a // fmla.4s v10, v1, v9
+	WORD $0x4e2acd07 // fmla.4s v7, v8, v10
 	WORD $0x4ec278c2 // zip2.2d v2, v6, v2
 	WORD $0x4e321c46 // and.16b v6, v2, v18
 	WORD $0x4e21d8c6 // scvtf.4s v6, v6
-	WORD $0x6e26dca5 // fmul.4s v5, v5, v6
+	WORD $0x6e26dc63 // fmul.4s v3, v3, v6
 	WORD $0x4f380446 // sshr.4s v6, v2, #8
 	WORD $0x4e321cc6 // and.16b v6, v6, v18
 	WORD $0x4e21d8c6 // scvtf.4s v6, v6
-	WORD $0x4e26cc65 // fmla.4s v5, v3, v6
-	WORD $0x4f300443 // sshr.4s v3, v2, #16
-	WORD $0x4e321c63 // and.16b v3, v3, v18
-	WORD $0x4e21d863 // scvtf.4s v3, v3
-	WORD $0x4e23cc85 // fmla.4s v5, v4, v3
+	WORD $0x4e26cca3 // fmla.4s v3, v5, v6
+	WORD $0x4f300445 // sshr.4s v5, v2, #16
+	WORD $0x4e321ca5 // and.16b v5, v5, v18
+	WORD $0x4e21d8a5 // scvtf.4s v5, v5
+	WORD $0x4e25cc83 // fmla.4s v3, v4, v5
 	WORD $0x4f280442 // sshr.4s v2, v2, #24
 	WORD $0x4e321c42 // and.16b v2, v2, v18
 	WORD $0x4e21d842 // scvtf.4s v2, v2
-	WORD $0x4e22cc25 // fmla.4s v5, v1, v2
-	WORD $0x4e25cc09 // fmla.4s v9, v0, v5
+	WORD $0x4e22cc23 // fmla.4s v3, v1, v2
+	WORD $0x4e23cc07 // fmla.4s v7, v0, v3
 	ADD R2<<2, R12, R5
 	FMOVQ 0(R5), F0
-	WORD $0x4e20d521 // fadd.4s v1, v9, v0
-	WORD $0x6e21de81 // fmul.4s v1, v20, v1
+	WORD $0x4e20d4e1 // fadd.4s v1, v7, v0
+	WORD $0x6e21dec1 // fmul.4s v1, v22, v1
 	ADD R2<<2, R13, R5
 	FMOVQ F1, 0(R5)
-	WORD $0x4ea0d520 // fsub.4s v0, v9, v0
+	WORD $0x4ea0d4e0 // fsub.4s v0, v7, v0
 	ADD R2<<2, R14, R5
 	FMOVQ F0, 0(R5)
 	ADD $4, R2
@@ -6836,7 +7222,7 @@ TEXT ·runWarpFineNEON(SB), 0, $80-16
 	VLD1R (R5), [V29.S4]
 	ADD $312, R0, R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+92(SB), R5
+	MOVD $constants<>+108(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -7030,14 +7416,14 @@ TEXT ·runWeighNEON(SB), 0, $64-16
 	ADD $16, RSP, R4
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V19.S4]
-	MOVD $constants<>+108(SB), R5
+	MOVD $constants<>+124(SB), R5
 	VLD1R (R5), [V20.S4]
-	MOVD $constants<>+112(SB), R5
+	MOVD $constants<>+128(SB), R5
 	VLD1R (R5), [V21.S4]
 	MOVD 504(R0), R5
 	ADD $28, R5, R5
 	VLD1R (R5), [V22.S4]
-	MOVD $constants<>+144(SB), R5
+	MOVD $constants<>+160(SB), R5
 	VLD1R (R5), [V23.S4]
 	MOVD 504(R0), R5
 	ADD $32, R5, R5
@@ -7392,27 +7778,33 @@ DATA constants<>+52(SB)/4, $0x03020100
 DATA constants<>+56(SB)/4, $0x07060504
 DATA constants<>+60(SB)/4, $0x07060504
 DATA constants<>+64(SB)/4, $0x0b0a0908
-DATA constants<>+68(SB)/4, $0x40000000
-DATA constants<>+72(SB)/4, $0x03020100
-DATA constants<>+76(SB)/4, $0x03020100
-DATA constants<>+80(SB)/4, $0x07060504
-DATA constants<>+84(SB)/4, $0x07060504
-DATA constants<>+88(SB)/4, $0x3d800000
-DATA constants<>+92(SB)/4, $0x3c800000
-DATA constants<>+96(SB)/4, $0x00ff00ff
-DATA constants<>+100(SB)/4, $0x00010003
-DATA constants<>+104(SB)/4, $0x00030001
-DATA constants<>+108(SB)/4, $0x3eea3d71
-DATA constants<>+112(SB)/4, $0x3e547ae1
-DATA constants<>+116(SB)/4, $0x3eb851ec
-DATA constants<>+120(SB)/4, $0x3e23d70a
-DATA constants<>+124(SB)/4, $0x3f851eb8
-DATA constants<>+128(SB)/4, $0x3e800000
-DATA constants<>+132(SB)/4, $0x2b8cbccc
-DATA constants<>+136(SB)/4, $0x3a83126f
-DATA constants<>+140(SB)/4, $0x41800000
-DATA constants<>+144(SB)/4, $0x7fffffff
-DATA constants<>+148(SB)/4, $0x3f666666
-DATA constants<>+152(SB)/4, $0x000000ff
-DATA constants<>+156(SB)/4, $0x3f266666
-GLOBL constants<>(SB), RODATA|NOPTR, $160
+DATA constants<>+68(SB)/4, $0x07060504
+DATA constants<>+72(SB)/4, $0x0b0a0908
+DATA constants<>+76(SB)/4, $0x0b0a0908
+DATA constants<>+80(SB)/4, $0x0f0e0d0c
+DATA constants<>+84(SB)/4, $0x40000000
+DATA constants<>+88(SB)/4, $0x07060504
+DATA constants<>+92(SB)/4, $0x07060504
+DATA constants<>+96(SB)/4, $0x0b0a0908
+DATA constants<>+100(SB)/4, $0x0b0a0908
+DATA constants<>+104(SB)/4, $0x3d800000
+DATA constants<>+108(SB)/4, $0x3c800000
+DATA constants<>+112(SB)/4, $0x00ff00ff
+DATA constants<>+116(SB)/4, $0x00010003
+DATA constants<>+120(SB)/4, $0x00030001
+DATA constants<>+124(SB)/4, $0x3eea3d71
+DATA constants<>+128(SB)/4, $0x3e547ae1
+DATA constants<>+132(SB)/4, $0x3eb851ec
+DATA constants<>+136(SB)/4, $0x3e23d70a
+DATA constants<>+140(SB)/4, $0x3f851eb8
+DATA constants<>+144(SB)/4, $0x3e800000
+DATA constants<>+148(SB)/4, $0x2b8cbccc
+DATA constants<>+152(SB)/4, $0x3a83126f
+DATA constants<>+156(SB)/4, $0x41800000
+DATA constants<>+160(SB)/4, $0x7fffffff
+DATA constants<>+164(SB)/4, $0x3ce38e39
+DATA constants<>+168(SB)/4, $0x3f666666
+DATA constants<>+172(SB)/4, $0x000000ff
+DATA constants<>+176(SB)/4, $0x3e2aaaab
+DATA constants<>+180(SB)/4, $0x3f2aaaab
+GLOBL constants<>(SB), RODATA|NOPTR, $184

@@ -90,6 +90,10 @@ func (k *Median) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
+func (k *Misfit) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
 func (k *Recall) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
@@ -107,6 +111,10 @@ func (k *Sample) vector(set plane.InstructionSet, region *plane.Region) bool {
 }
 
 func (k *ShrinkGradient) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *Soften) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 

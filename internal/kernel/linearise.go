@@ -8,8 +8,6 @@ type Constancy struct {
 	Brightness float32
 	// FloorSquared is the contrast below which the term fades instead of being normalised.
 	FloorSquared float32
-	// Pool, Squeeze and Leave weigh the signs of occlusion: misfit nearby, converging flow, and leaving the frame.
-	Pool, Squeeze, Leave float32
 }
 
 // DataTerm is the squared residual as a function of the flow: (A·u + B·v + C)² + (D·v + E)² + F.
@@ -63,11 +61,14 @@ func (k *Linearise) pixel(p plane.Pixel) {
 	k.Out.F.Set(p, max(j33-c*c-e*e, 0)*scale*scale)
 }
 
+// Suspicion weighs the signs of occlusion: misfit nearby, converging flow, and leaving the frame.
+type Suspicion struct{ Pool, Squeeze, Leave float32 }
+
 // Doubt is the part of ρ that a pixel's own residual cannot show. One pixel fits by chance too often.
 type Doubt struct {
 	Flow
 	Misfit, Inset, Out plane.Floats
-	*Constancy
+	*Suspicion
 }
 
 func (k *Doubt) pixel(p plane.Pixel) {

@@ -10,6 +10,17 @@ type Widen struct {
 
 func (k *Widen) pixel(p plane.Pixel) { k.Out.Set(p, float32(k.In.At(p, 0, 0))) }
 
+// Soften converts bytes to floats, blurred by 1, 4, 1 each way: a cubic B-spline at whole pixels.
+type Soften struct {
+	In  plane.Bytes
+	Out plane.Floats
+}
+
+func (k *Soften) pixel(p plane.Pixel) {
+	row := func(dy int) int32 { return k.In.At(p, -1, dy) + k.In.At(p, 1, dy) + k.In.At(p, 0, dy)<<2 }
+	k.Out.Set(p, float32(row(-1)+row(1)+row(0)<<2)*(1.0/36))
+}
+
 // binomial weighs the samples at offsets −1 to 2 by 1, 3, 3, 1.
 func binomial(sample func(offset int) float32) float32 {
 	return sample(-1) + sample(2) + 3*(sample(0)+sample(1))
@@ -88,10 +99,10 @@ type Double struct {
 }
 
 func (k *Double) pixel(p plane.Pixel) {
-	row := func(dy int) float32 {
-		return k.In.Coarse(p, -1, dy) + k.In.Coarse(p, 1, dy) + 2*k.In.Coarse(p, 0, dy)
+	column := func(dx int) float32 {
+		return k.In.Coarse(p, dx, -1) + k.In.Coarse(p, dx, 0) + (k.In.Coarse(p, dx, 0) + k.In.Coarse(p, dx, 1))
 	}
-	k.Out.Set(p, (row(-1)+row(1)+2*row(0))*(k.Gain*(1.0/16)))
+	k.Out.Set(p, (column(-1)+column(1)+2*column(0))*(k.Gain*(1.0/16)))
 }
 
 // Median is the median of each 3×3 window.

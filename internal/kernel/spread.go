@@ -11,6 +11,8 @@ type Spreading struct {
 	// Shade and Differ say how fast a neighbour's weight falls with the squared difference of grey level and of flow.
 	// Differ is scaled by the pixel's own λ², above DifferFloor.
 	Shade, Differ, DifferFloor float32
+	// Behind makes a pixel of low λ prefer neighbours nearer the trend: what is occluded is mostly background.
+	Behind float32
 	// Past weighs the previous frame's vector as a neighbour, and PastDiffer takes the place of Differ for it.
 	Past, PastDiffer float32
 }
@@ -39,9 +41,10 @@ type Spread struct {
 // mean gathers weighted differences from a pixel's own vector.
 type mean struct{ u, v, sumU, sumV, total, certainty float32 }
 
+// hear adds a neighbour. Its weight is (say/unlike)², where unlike is 1 for a twin and grows with the difference in flow.
 func (k *Spread) hear(m mean, u, v, say, unlike, differ float32) mean {
 	du, dv := u-m.u, v-m.v
-	weight := square(say * cauchy(unlike+(k.DifferFloor+differ*m.certainty)*(du*du+dv*dv)))
+	weight := square(say * rcp(unlike+(k.DifferFloor+differ*m.certainty)*(du*du+dv*dv)))
 	return mean{m.u, m.v, m.sumU + weight*du, m.sumV + weight*dv, m.total + weight, m.certainty}
 }
 
@@ -50,10 +53,13 @@ func (k *Spread) neighbours(p plane.Pixel) mean {
 	u, v := k.Here.at(p, 0, 0)
 	own := square(k.Here.Lambda.At(p, 0, 0))
 	m := mean{u, v, 0, 0, k.Self*own*own + k.SelfFloor*square(square(rcp(k.Scale))), own * square(k.Scale)}
+	stray := u*u + v*v
+	behind := k.Behind * square(1-m.certainty) * cauchy(stray)
 	for i := range 8 {
 		n := &k.Around[i]
-		shade := k.Shade * square(n.Image.At(p, 0, 0)-k.Here.Image.At(p, 0, 0))
-		m = k.hear(m, n.U.At(p, 0, 0), n.V.At(p, 0, 0), square(n.Lambda.At(p, 0, 0)), shade, k.Differ)
+		theirU, theirV := n.at(p, 0, 0)
+		ahead := behind * max(theirU*theirU-stray+theirV*theirV, 0)
+		m = k.hear(m, theirU, theirV, square(n.Lambda.At(p, 0, 0)), 1+ahead+k.Shade*square(n.Image.At(p, 0, 0)-k.Here.Image.At(p, 0, 0)), k.Differ)
 	}
 	return m
 }
@@ -72,5 +78,5 @@ type SpreadInTime struct {
 
 func (k *SpreadInTime) pixel(p plane.Pixel) {
 	u, v := k.Earlier.at(p, 0, 0)
-	k.finish(p, k.hear(k.neighbours(p), u, v, k.Past*square(k.Earlier.Lambda.At(p, 0, 0)), 0, k.PastDiffer))
+	k.finish(p, k.hear(k.neighbours(p), u, v, k.Past*square(k.Earlier.Lambda.At(p, 0, 0)), 1, k.PastDiffer))
 }

@@ -10,7 +10,8 @@ type Energy struct {
 	// A link that crosses a step of g grey levels is weighed by exp(−EdgeSlope·g) + EdgeFloor.
 	EdgeSlope, EdgeFloor float32
 	// Anchor ties the flow to its trend, and lets go as its square passes 1/Release.
-	Anchor, Release float32
+	// Tether is a weaker tie, whose force stays the same however far the flow strays.
+	Anchor, Tether, Release float32
 	// Damping shortens each step, and does not move the minimum.
 	Damping float32
 }
@@ -34,6 +35,17 @@ func (k *Problem) residual(p plane.Pixel) (first, second, squared float32) {
 func (k *Problem) trust(p plane.Pixel) float32 {
 	_, _, squared := k.residual(p)
 	return k.lambda(k.Data.value(squared) + k.Doubt.At(p, 0, 0))
+}
+
+// Misfit gives the size of the residual at the current flow.
+type Misfit struct {
+	Problem
+	Out plane.Floats
+}
+
+func (k *Misfit) pixel(p plane.Pixel) {
+	_, _, squared := k.residual(p)
+	k.Out.Set(p, sqrt(squared))
 }
 
 // Lambda gives λ at the current flow.
@@ -80,7 +92,8 @@ func (k *Assemble) pixel(p plane.Pixel) {
 	first, second, squared := k.residual(p)
 	weight := k.Gain * k.Lambda.At(p, 0, 0) * k.Data.weight(squared)
 	u, v := k.at(p, 0, 0)
-	anchor := k.Anchor * square(cauchy(k.Release*(u*u+v*v)))
+	hold := rsqrt(1 + k.Release*(u*u+v*v))
+	anchor := hold * (k.Tether + k.Anchor*hold*hold*hold)
 	a, b, d := k.Term.A.At(p, 0, 0), k.Term.B.At(p, 0, 0), k.Term.D.At(p, 0, 0)
 	forceU := k.Links.pull(p, &k.U) - anchor*u - weight*a*first
 	forceV := k.Links.pull(p, &k.V) - anchor*v - weight*b*first - weight*d*second

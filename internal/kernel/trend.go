@@ -6,7 +6,11 @@ import "github.com/adaflow/adaflow/internal/plane"
 type Trend struct{ U, V [6]float32 }
 
 func (t *Trend) at(p plane.Pixel) (u, v float32) {
-	x, y := float32(p.X()), float32(p.Y())
+	return t.At(float32(p.X()), float32(p.Y()))
+}
+
+// At returns the trend's vector at a position.
+func (t *Trend) At(x, y float32) (u, v float32) {
 	evaluate := func(c *[6]float32) float32 { return c[0] + y*(c[2]+y*c[5]) + x*(c[1]+y*c[4]+x*c[3]) }
 	return evaluate(&t.U), evaluate(&t.V)
 }

@@ -8,25 +8,32 @@ type Trusted struct {
 	Lambda plane.Floats
 }
 
+// Memory turns the previous pair's vectors into a level's own for this pair: Pace·previous + Offset.
+type Memory struct {
+	Offset Trend
+	Pace   float32
+}
+
 // Recall carries the previous pair's flow along itself, onto the grid of the frame at which it ended.
 type Recall struct {
-	Landing
-	// Previous is Zoom times the kernel's size, and its vectors times *Pace are those of the kernel's level and pair.
-	Previous Trusted
-	Zoom     float32
-	Pace     *[1]float32
-	// Out is less the trend, like every flow that the solver works on.
-	Out Trusted
+	// Previous is Zoom times the kernel's size, and its last pixel is (LastX, LastY).
+	Previous, Out      Trusted
+	Zoom, LastX, LastY float32
+	*Memory
 }
 
 func (k *Recall) pixel(p plane.Pixel) {
-	x, y := float32(p.X()), float32(p.Y())
-	atX, atY := (x+0.5)*k.Zoom, (y+0.5)*k.Zoom
-	fromX := int32(atX - k.Previous.U.Gather(int32(atX), int32(atY), 0))
-	fromY := int32(atY - k.Previous.V.Gather(int32(atX), int32(atY), 0))
-	baseX, baseY := k.Base.at(p, 0, 0)
-	k.Out.set(p, k.Pace[0]*k.Previous.U.Gather(fromX, fromY, 0)-(baseX-x), k.Pace[0]*k.Previous.V.Gather(fromX, fromY, 0)-(baseY-y))
-	k.Out.Lambda.Set(p, k.Previous.Lambda.Gather(fromX, fromY, 0))
+	previous := func(x, y float32) (u, v float32) {
+		return k.Previous.U.Gather(int32(x), int32(y), 0), k.Previous.V.Gather(int32(x), int32(y), 0)
+	}
+	x, y := (float32(p.X())+0.5)*k.Zoom, (float32(p.Y())+0.5)*k.Zoom
+	guessU, guessV := previous(x, y)
+	u, v := previous(x-guessU, y-guessV)
+	offsetU, offsetV := k.Offset.at(p)
+	k.Out.set(p, k.Pace*u+offsetU, k.Pace*v+offsetV)
+	// The trend says more than the past does about a point that is leaving the frame.
+	leaving := min(x+u, y+v, k.LastX-(x+u), k.LastY-(y+v)) < 0
+	k.Out.Lambda.Set(p, pick(leaving, 0, k.Previous.Lambda.Gather(int32(x-guessU), int32(y-guessV), 0)))
 }
 
 // Resemble compares the two frames' gradients along the flow, at the points of a grid.

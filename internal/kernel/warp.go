@@ -45,14 +45,14 @@ func (k *WarpFine) pixel(p plane.Pixel) {
 	k.finish(p, lerp(column(0), column(1), x-floor(x))*(1.0/64))
 }
 
-// WarpCubic samples the frame itself, as Stack left it, by Keys's cubic convolution.
+// WarpCubic samples the frame itself, as Stack left it, by a cubic B-spline. That blurs alike at every fraction
+// of a pixel, as Soften blurs the first frame, so it favours no fraction as an interpolating spline would.
 type WarpCubic struct{ Warp }
 
 func cubicWeights(t float32) [4]float32 {
-	const sharpness = 0.65
-	bend, ease := sharpness*t*(t-1), t*t*(3-2*t)
-	before, after := bend*(1-t), bend*t
-	return [4]float32{before, 1 - ease - after, ease - before, after}
+	s := 1 - t
+	before, after := s*s*s*(1.0/6), t*t*t*(1.0/6)
+	return [4]float32{before, 2.0/3 - t*t + 3*after, 2.0/3 - s*s + 3*before, after}
 }
 
 func (k *WarpCubic) pixel(p plane.Pixel) {

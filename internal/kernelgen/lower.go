@@ -25,6 +25,8 @@ func lower(k *kernel, t target) *graph {
 		switch {
 		case n.op == "bits" || n.op == "fromBits":
 			lowered[n] = a
+		case n.op == "add" && a.op == "permute" && b.op == "permute" && a.args[1] == b.args[1]:
+			lowered[n] = g.apply("permute", g.apply("add", a.args[0], b.args[0]), a.args[1]) // other permutes can share this sum
 		case n.op == "add" && product(n.args[1]):
 			lowered[n] = g.apply("fma", b.args[0], b.args[1], a)
 		case n.op == "add" && product(n.args[0]):
@@ -51,7 +53,8 @@ func lowerRead(g *graph, t target, n node) *node {
 	load := func(dx int) *node { return g.intern(node{op: "load", plane: n.plane, dx: dx, dy: n.dy}) }
 	switch {
 	case n.plane.access == "Coarse":
-		return g.apply("permute", load(n.dx>>1), g.intern(node{op: "table", dx: 1, dy: n.dx & 1}))
+		first := (n.dx+2)>>2<<1 - 1 // so that offsets −2 to 1 share a load
+		return g.apply("permute", load(first), g.intern(node{op: "table", dx: 1, dy: n.dx - 2*first}))
 	case n.plane.access == "Fine" && !n.plane.bytes:
 		odd := (n.dx + 1) & 1 // so that columns 2x−1 and 2x share their loads, as do 2x+1 and 2x+2
 		return t.expand(g, node{op: "deinterleave", imm: odd, args: [3]*node{load(n.dx - odd), load(n.dx - odd + t.lanes())}})

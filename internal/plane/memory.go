@@ -63,15 +63,14 @@ func paddedRow[T uint8 | float32](r *Ref, y int) []T {
 
 // fillMargins repeats the end pixels of a padded row, at the ends that the columns from x0 to x1 touch.
 func fillMargins[T uint8 | float32](row []T, x0, x1 int) {
+	repeat := func(margin []T, v T) {
+		*(*[MaxReach]T)(margin) = [...]T{v, v, v, v, v, v, v, v, v, v, v, v, v, v, v, v}
+	}
 	if x0 == 0 {
-		for i := range MaxReach {
-			row[i] = row[MaxReach]
-		}
+		repeat(row, row[MaxReach])
 	}
 	if end := MaxReach + x1; end == len(row)-MaxReach {
-		for i := range MaxReach {
-			row[end+i] = row[end-1]
-		}
+		repeat(row[end:], row[end-1])
 	}
 }
 

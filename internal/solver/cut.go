@@ -22,7 +22,7 @@ func (s *Solver) buildResemblance(p *plane.Program) {
 		l = s.levels[l.index+1]
 	}
 	grid, columns, rows := gridOver(l, resemblancePoints)
-	k := plane.Add(p, columns, rows, &kernel.Resemble{Grid: grid, First: l.first, Second: l.second, Flow: s.result.Flow, Zoom: float32(int(1) << l.up)})
+	k := plane.Add(p, columns, rows, &kernel.Resemble{Grid: grid, First: l.first, Second: l.second, Flow: s.result.Flow, Zoom: l.zoom()})
 	s.resemblance = resemblance{make([]float32, columns*rows), make([]float32, columns*rows)}
 	p.Export(&s.resemblance.agreement, k.Agreement)
 	p.Export(&s.resemblance.evidence, k.Evidence)

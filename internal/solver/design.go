@@ -27,6 +27,8 @@ type Work struct {
 	Warps, Iterations, Sweeps int
 	// Median filters the flow after the search and after each warp.
 	Median bool
+	// Review judges λ for the spread by the misfit after solving, not before.
+	Review bool
 	// Spreads are the distances over which the flow is averaged by λ.
 	Spreads []int
 	// Recall brings in the previous pair's flow: as a candidate if there is a search, and in the last spread.
@@ -46,32 +48,33 @@ type Constants struct {
 	// Alpha and Beta make the default rule for λ, and Static is the best constant λ.
 	Alpha, Beta, Static float32
 
-	Mu, Damping       float32
-	Eta, Gain, Edge   Graded
-	EdgeFloor         float32
-	First, Inertia    float32 // the first sweep's factor, and momentum/(1 − momentum)
-	Brightness, Floor float32
-	Pool, Squeeze     Graded
-	Leave             float32
+	// The energy.
+	Mu, EdgeFloor, Brightness, Floor float32
+	Eta, Gain, Edge, Pool, Squeeze   Graded
+	// Review multiplies Pool for the misfit that is left after solving.
+	Review float32
+	// First is the factor of an iteration's first sweep, and Inertia is momentum/(1 − momentum) for the rest.
+	First, Inertia float32
 
-	MatchFloor, Diagonal, Curve, Cap, Outside   float32
-	HopShare, SearchShare, RivalShare, Handicap float32
+	// The search. The shares and the amount make up the handicaps of its kinds of candidate.
+	MatchFloor, Diagonal, Curve, Cap, Outside              float32
+	HopShare, SearchShare, TrendShare, PastShare, Handicap float32
 
-	Self, Differ                  Graded
-	SelfFloor, Shade, DifferFloor float32
-	Past, PastDiffer, PastShare   float32
+	// The spread.
+	Self, Differ                                            Graded
+	SelfFloor, Shade, DifferFloor, Behind, Past, PastDiffer float32
 
 	// SlopeScale is the difference in the flow's gradient at which a sample's weight in the trend has halved.
 	// Flatten and Straighten pull the trend's linear and quadratic terms to zero.
 	SlopeScale, Flatten, Straighten float32
-	// Anchor is the tie to the trend when all of the frame follows it, and Slack the distance in the frame's pixels at which it lets go.
-	Anchor Graded
-	Slack  float32
+	// Anchor and Tether tie the flow to the trend, in step with the share of the frame that is within Slack of it.
+	// The anchor lets go at Hold plus HoldScatter times the flow's own scatter. Slack and Hold are in the frame's pixels.
+	Anchor, Tether           Graded
+	Slack, Hold, HoldScatter float32
 
 	// Noise is the share of the frame's noise that is left at a level. The rest say how much it raises other constants.
 	Noise                                        Graded
 	NoiseMu, NoiseMatch, NoiseAnchor, NoiseSlack float32
-	X                                            [8]float32
 }
 
 // Rule returns the design's default rule for λ.

@@ -1,8 +1,6 @@
 package solver
 
 import (
-	"math"
-
 	"github.com/adaflow/adaflow/adaptive"
 	"github.com/adaflow/adaflow/internal/kernel"
 	"github.com/adaflow/adaflow/internal/plane"
@@ -18,22 +16,34 @@ type level struct {
 	matching                 kernel.Matching
 	hop, search, rival, past kernel.Handicap
 	constancy                kernel.Constancy
+before, after kernel.Suspicion
 	energy                   kernel.Energy
 	spreading                kernel.Spreading
 	strides                  [maxSweeps]kernel.Stride
-	pace                     [1]float32
+	memory kernel.Memory
+	surveyed [2][]float32
 
 	// base is where pixels land under the trend, and rebase takes the coarser level's trend to this one's.
-	base, rebase kernel.Trend
-	// fullAnchor is the tie to the trend if the whole frame follows it, and slack the distance at which it lets go.
-	fullAnchor, slack float32
+	trend, base, rebase kernel.Trend
+	// anchor and tether tie the flow to the trend if the whole frame follows it, which is to be within slack of it.
+	anchor, tether, slack float32
 }
 
 const (
 	maxSweeps = 32
+	// leave is ρ for a pixel that leaves the frame: enough for λ = 0 under any useful β.
+	leave = 1e3
+	// damping keeps the 2×2 systems regular where there is neither data nor a link.
+	damping = 0.01
 	// overRelaxation is ω as a share of the greatest that is stable.
 	overRelaxation = 0.98
 )
+
+// pixel returns the size of the level's pixels, in the frame's.
+func (l *level) pixel() float32 { return float32(int(1) << l.index) }
+
+// zoom returns the size of the level's pixels, in those of the finest that is solved.
+func (l *level) zoom() float32 { return float32(int(1) << l.up) }
 
 func square(x float32) float32 { return x * x }
 
@@ -45,21 +55,21 @@ func (l *level) configure(c *Constants, rule adaptive.Rule, noise float32) {
 		Diagonal:     c.Diagonal, Curve: c.Curve, Cap: int32(c.Cap), Outside: int32(c.Outside),
 	}
 	l.hop, l.search = kernel.Handicap{Share: c.HopShare, Amount: c.Handicap}, kernel.Handicap{Share: c.SearchShare, Amount: c.Handicap}
-	l.rival, l.past = kernel.Handicap{Share: c.RivalShare, Amount: c.Handicap}, kernel.Handicap{Share: c.PastShare - 1}
-	l.constancy = kernel.Constancy{
-		Brightness: c.Brightness, FloorSquared: square(c.Floor) + square(sigma),
-		Pool: c.Pool.at(l.up), Squeeze: c.Squeeze.at(l.up), Leave: c.Leave,
-	}
+	l.rival, l.past = kernel.Handicap{Share: c.TrendShare, Amount: c.Handicap}, kernel.Handicap{Share: c.PastShare - 1}
+	l.constancy = kernel.Constancy{Brightness: c.Brightness, FloorSquared: square(c.Floor) + square(sigma)}
+	l.before = kernel.Suspicion{Pool: c.Pool.at(l.up), Squeeze: c.Squeeze.at(l.up), Leave: leave}
+	l.after = kernel.Suspicion{Pool: l.before.Pool * c.Review, Squeeze: l.before.Squeeze, Leave: leave}
 	l.energy = kernel.Energy{
 		Rule: kernel.NewRule(rule), Data: kernel.NewHuber(c.Mu + c.NoiseMu*sigma), Smoothness: kernel.NewHuber(c.Eta.at(l.up)),
-		Gain: c.Gain.at(l.up), EdgeSlope: c.Edge.at(l.up), EdgeFloor: c.EdgeFloor, Damping: c.Damping,
+		Gain: c.Gain.at(l.up), EdgeSlope: c.Edge.at(l.up), EdgeFloor: c.EdgeFloor, Damping: damping,
 	}
-	l.fullAnchor = c.Anchor.at(l.up) * (1 + c.NoiseAnchor*noise)
-	l.slack = (c.Slack + c.NoiseSlack*noise) / float32(math.Ldexp(1, l.index))
-	l.energy.Release = 1 / square(l.slack)
+	l.anchor = c.Anchor.at(l.up) * (1 + c.NoiseAnchor*noise)
+	l.tether = c.Tether.at(l.up)
+	l.slack = (c.Slack + c.NoiseSlack*noise) / l.pixel()
 	l.spreading = kernel.Spreading{
 		Scale: 1 / max(1-l.energy.Alpha, 1e-3), Self: c.Self.at(l.up), SelfFloor: c.SelfFloor,
-		Shade: c.Shade, Differ: c.Differ.at(l.up), DifferFloor: c.DifferFloor, Past: c.Past, PastDiffer: c.PastDiffer,
+		Shade: c.Shade, Differ: c.Differ.at(l.up), DifferFloor: c.DifferFloor, Behind: c.Behind,
+Past: c.Past, PastDiffer: c.PastDiffer,
 	}
 	kernel.Strides(l.strides[:], c.First, c.Inertia/(1+c.Inertia), overRelaxation)
 }

@@ -3,28 +3,28 @@ package solver
 import (
 	"image"
 	"math"
-	"slices"
 )
 
-const noiseBlocks, noiseBlock = 16, 8
-
-// estimateNoise returns the standard deviation of a frame's noise, from its flatter blocks.
+// estimateNoise returns the standard deviation of a frame's noise, in grey levels.
+// It looks at the finest diagonal detail, where pictures have least, in the flatter of a grid of blocks.
 func estimateNoise(frame *image.Gray) float32 {
-	w, h := frame.Rect.Dx(), frame.Rect.Dy()
-	if w < noiseBlock || h < noiseBlock {
+	const blocks, side = 11, 8
+	width, height := frame.Rect.Dx(), frame.Rect.Dy()
+	if width < side || height < side {
 		return 0
 	}
-	var energies [noiseBlocks * noiseBlocks]int32
+	var energies [blocks * blocks]float32
 	for i := range energies {
-		x0, y0 := (w-noiseBlock)*(i%noiseBlocks)/(noiseBlocks-1), (h-noiseBlock)*(i/noiseBlocks)/(noiseBlocks-1)
-		for y := y0; y < y0+noiseBlock; y += 2 {
-			a, b := frame.Pix[y*frame.Stride+x0:][:noiseBlock], frame.Pix[(y+1)*frame.Stride+x0:][:noiseBlock]
-			for x := 0; x < noiseBlock; x += 2 {
-				d := int32(a[x]) - int32(a[x+1]) - int32(b[x]) + int32(b[x+1])
-				energies[i] += d * d
+		left, top := (width-side)*(i%blocks)/(blocks-1), (height-side)*(i/blocks)/(blocks-1)
+		var energy int32
+		for y := top; y < top+side; y += 2 {
+			a, b := (*[side]uint8)(frame.Pix[y*frame.Stride+left:]), (*[side]uint8)(frame.Pix[(y+1)*frame.Stride+left:])
+			for x := 0; x < side-1; x += 2 {
+				detail := int32(a[x]) - int32(a[x+1]) - int32(b[x]) + int32(b[x+1])
+				energy += detail * detail
 			}
 		}
+		energies[i] = float32(energy) / (side * side)
 	}
-	slices.Sort(energies[:])
-	return float32(math.Sqrt(float64(energies[len(energies)/3]) / noiseBlock / noiseBlock))
+	return float32(math.Sqrt(float64(ranked(energies[:], len(energies)/3))))
 }

@@ -15,7 +15,7 @@ func (s *Solver) buildPyramid(p *plane.Program) {
 		case i == 1:
 			add(at, &kernel.HalveBytes{In: s.frame, Out: l.second})
 		case l.second.Plane != nil:
-			add(at, &kernel.Widen{In: s.frame, Out: l.second})
+			add(at, &kernel.Soften{In: s.frame, Out: l.second})
 		}
 	}
 }
@@ -72,13 +72,15 @@ func (s *Solver) buildSolve(p *plane.Program, work []Work) {
 		}
 		flow = at.spread(refined, earlier)
 		if l.up == 0 {
-			add(at, &kernel.AddTrend{In: flow, Out: s.result.Flow, Trend: &s.whole})
+			add(at, &kernel.AddTrend{In: flow, Out: s.result.Flow, Trend: &l.trend})
 			return
 		}
 		survey, finer := newSurvey(p, l, s.unitsOf(l), kernel.Trusted{Flow: flow, Lambda: refined.Lambda}), s.levels[l.index-1]
+		l.surveyed = [2][]float32{make([]float32, len(survey.lambda)), make([]float32, len(survey.lambda))}
 		p.Call(func() {
-			change, following := survey.fit(&s.trend, &s.design.Constants, l.slack)
-			s.follow(finer, change, following)
+			change, agreement := survey.fit(&s.trend, &s.design.Constants, l.slack)
+			agreement.lurch = survey.lurch(&l.trend, s.pace, &l.surveyed)
+			s.follow(finer, change, agreement)
 		})
 	}
 }

@@ -38,7 +38,7 @@ type Solver struct {
 	// result is the flow and λ at the finest level solved, and previous those of the pair before.
 	result, previous kernel.Trusted
 	trend            trend
-	whole            kernel.Trend
+pace float32
 	splitting        kernel.Splitting
 	resemblance      resemblance
 	u, v, lambda     []float32
@@ -46,13 +46,13 @@ type Solver struct {
 	pyramid, cold, warm, compare, writeFlow, writeLambda plane.Compiled
 }
 
-// CoarsestSide ends the pyramid: the last level's longer side is no less.
-var CoarsestSide = 12
+// coarsestSide ends the pyramid: the last level's longer side is no less.
+const coarsestSide = 12
 
 // New returns a solver for frames of one size.
 func New(device plane.Device, width, height int, design *Design) (*Solver, error) {
 	s := &Solver{Rule: design.Rule(), design: design, device: device, frame: plane.NewBytes(width, height)}
-	for i := 0; i <= design.Finest || max(width, height) >= CoarsestSide; i++ {
+	for i := 0; i <= design.Finest || max(width, height) >= coarsestSide; i++ {
 		l := &level{index: i, up: i - design.Finest, width: width, height: height}
 		if i > 0 || design.Finest == 0 {
 			l.first, l.second = plane.NewFloats(width, height), plane.NewFloats(width, height)
@@ -99,8 +99,8 @@ func (s *Solver) Push(frame *image.Gray) error {
 			s.device.Swap(l.first.Plane, l.second.Plane)
 		}
 	}
-	s.noise = [2]float32{s.noise[1], estimateNoise(frame)}
 	s.device.LoadBytes(s.frame, frame.Pix, frame.Stride)
+	s.noise = [2]float32{s.noise[1], estimateNoise(frame)}
 	if s.Spent != nil {
 		s.Spent(StagePyramid, time.Since(start))
 	}
@@ -113,11 +113,10 @@ func (s *Solver) Solve(pace float32) error {
 	s.device.Swap(s.result.U.Plane, s.previous.U.Plane)
 	s.device.Swap(s.result.V.Plane, s.previous.V.Plane)
 	s.device.Swap(s.result.Lambda.Plane, s.previous.Lambda.Plane)
-	s.trend = trend{}
+	s.trend, s.pace = trend{}, pace
 	for _, l := range s.levels[s.design.Finest:] {
 		l.configure(&s.design.Constants, s.Rule, max(s.noise[0], s.noise[1]))
-		l.pace[0] = pace / float32(int(1)<<l.up)
-		s.follow(l, trend{}, 0)
+		s.follow(l, trend{}, agreement{})
 	}
 	if paper := s.design.Paper; paper != nil {
 		s.splitting = kernel.Splitting{Rule: kernel.NewRule(s.Rule), Mu: paper.Mu, Eta: paper.Eta, Theta: paper.Theta}
@@ -140,17 +139,15 @@ func (s *Solver) Write(u, v, lambda []float32) error {
 }
 
 // follow changes the trend, as of a level.
-func (s *Solver) follow(l *level, change trend, following float32) {
-	for component := range change {
-		for i, c := range change[component] {
-			s.trend[component][i] += c
-			change[component][i] = -c
-		}
-	}
+func (s *Solver) follow(l *level, change trend, fit agreement) {
+	s.trend, change = s.trend.plus(&change, 1), trend{}.plus(&change, -1)
 	units := s.unitsOf(l)
-	l.rebase, s.whole = change.inPixels(units), s.trend.inPixels(units)
-	l.base = s.whole
+	l.rebase, l.trend = change.inPixels(units), s.trend.inPixels(units)
+	l.base = l.trend
+	l.memory = kernel.Memory{Offset: trend{{fit.lurch[0] * units.scale}, {fit.lurch[1] * units.scale}}.plus(&s.trend, -1).inPixels(units), Pace: s.pace / l.zoom()}
 	l.base.U[1]++
 	l.base.V[2]++
-	l.energy.Anchor = l.fullAnchor * square(following)
+	l.energy.Anchor = l.anchor * square(fit.following)
+	l.energy.Release = 1 / square(s.design.Hold/l.pixel()+s.design.HoldScatter*min(2*fit.scatter, l.slack))
+	l.energy.Tether = l.tether * square(fit.following)
 }

@@ -38,7 +38,7 @@ func (s steps) landing() kernel.Landing {
 }
 
 func (s steps) recall(previous kernel.Trusted) kernel.Trusted {
-	return add(s, &kernel.Recall{Landing: s.landing(), Previous: previous, Zoom: float32(int(1) << s.up), Pace: &s.pace}).Out
+	return add(s, &kernel.Recall{Previous: previous, Zoom: s.zoom(), LastX: float32(previous.U.Width - 1), LastY: float32(previous.U.Height - 1), Memory: &s.memory}).Out
 }
 
 func (s steps) describe(image plane.Floats) plane.Ints {
@@ -79,16 +79,21 @@ func (s steps) warp(flow kernel.Flow, second plane.Ints) kernel.Warped {
 // refine minimises the energy, warp by warp. It writes λ to the given plane, or to a new one.
 func (s steps) refine(flow kernel.Flow, second plane.Ints, lambda plane.Floats) kernel.Trusted {
 	var problem kernel.Problem
+	var warped kernel.Warped
 	for range s.Warps {
-		warped := s.warp(flow, second)
+		warped = s.warp(flow, second)
 		linear := add(s, &kernel.Linearise{Flow: flow, Warped: warped, Constancy: &s.constancy})
-		doubt := add(s, &kernel.Doubt{Flow: flow, Misfit: linear.Misfit, Inset: warped.Inset, Constancy: &s.constancy}).Out
+		doubt := add(s, &kernel.Doubt{Flow: flow, Misfit: linear.Misfit, Inset: warped.Inset, Suspicion: &s.before}).Out
 		problem = kernel.Problem{Flow: flow, Term: linear.Out, Doubt: doubt, Energy: &s.energy}
 		for range s.Iterations {
 			problem.Flow = s.iterate(problem)
 		}
 		flow = s.median(problem.Flow)
 	}
+	if s.Review {
+misfit := add(s, &kernel.Misfit{Problem: problem}).Out
+problem.Doubt = add(s, &kernel.Doubt{Flow: flow, Misfit: misfit, Inset: warped.Inset, Suspicion: &s.after}).Out
+}
 	return kernel.Trusted{Flow: flow, Lambda: add(s, &kernel.Lambda{Problem: problem, Out: lambda}).Out}
 }
 

@@ -1,6 +1,8 @@
 package solver
 
 import (
+	"math"
+
 	"github.com/adaflow/adaflow/internal/kernel"
 	"github.com/adaflow/adaflow/internal/plane"
 )
@@ -16,12 +18,12 @@ type frameUnits struct{ scale, left, top float32 }
 
 func (s *Solver) unitsOf(l *level) frameUnits {
 	side := float32(max(s.levels[0].width, s.levels[0].height))
-	scale := float32(int(1)<<l.index) / side
+	scale := l.pixel() / side
 	return frameUnits{scale, (scale - float32(s.levels[0].width)/side) / 2, (scale - float32(s.levels[0].height)/side) / 2}
 }
 
 // inPixels rewrites the trend for kernels, which count in a level's own pixels.
-func (t *trend) inPixels(u frameUnits) kernel.Trend {
+func (t trend) inPixels(u frameUnits) kernel.Trend {
 	convert := func(c *[6]float32) [6]float32 {
 		x, y := u.left, u.top
 		return [6]float32{
@@ -33,8 +35,33 @@ func (t *trend) inPixels(u frameUnits) kernel.Trend {
 	return kernel.Trend{U: convert(&t[0]), V: convert(&t[1])}
 }
 
-// maxSamples is about the most points that a trend is fitted to.
-const maxSamples = 300
+func (t trend) plus(other *trend, factor float32) trend {
+	for component := range t {
+		for i, c := range other[component] {
+			t[component][i] += factor * c
+		}
+	}
+	return t
+}
+
+// meanSquare is the trend's mean squared length over the frame.
+func (t *trend) meanSquare(u frameUnits) (sum float32) {
+	xx, yy := square(u.left-u.scale/2)/3, square(u.top-u.scale/2)/3 // the means of x² and y²
+	for _, c := range t {
+		sum += square(c[0]+c[3]*xx+c[5]*yy) + square(c[1])*xx + square(c[2])*yy + square(c[4])*xx*yy + 0.8*(square(c[3]*xx)+square(c[5]*yy))
+	}
+	return sum
+}
+
+const (
+	// maxSamples is about the most points that a trend is fitted to.
+	maxSamples = 300
+	// valueWeight weighs a point's value against a slope: about 1/spacing², in the units of a trend.
+	valueWeight = 1000
+	// fitError is a fitted trend's mean squared error, in scatter²/points. It is well above the six of
+	// independent points, as neighbours share their errors.
+	fitError = 30
+)
 
 // gridOver returns about so many points, spread evenly over a level.
 func gridOver(l *level, points int) (grid kernel.Grid, columns, rows int) {
@@ -71,43 +98,36 @@ func newSurvey(program *plane.Program, l *level, units frameUnits, of kernel.Tru
 	return s
 }
 
-// median is a quickselect whose partition has no branch to mispredict; sorting would take longer than the fit.
 func (s *survey) median(values []float32) float32 {
 	copy(s.scratch, values)
-	for rest, rank := s.scratch, len(values)/2; ; {
-		pivot, below, equal := rest[len(rest)/2], 0, 0
-		for i, x := range rest {
-			rest[i], rest[below] = rest[below], x
-			if x < pivot {
-				below++
-			}
-			if !(x < pivot || x > pivot) {
-				equal++
-			}
-		}
-		if rank < below {
-			rest = rest[:below]
-		} else if rank -= below + equal; rank < 0 {
-			return pivot
-		} else {
-			above := 0
-			for _, x := range rest[below:] {
-				rest[above] = x
-				if x > pivot {
-					above++
-				}
-			}
-			rest = rest[:above]
-		}
-	}
+	return ranked(s.scratch, len(values)/2)
 }
 
-// fit returns the change to the trend that the surveyed flow calls for, and the share of the frame that follows it
-// to within slack. It is one step of reweighted least squares, as each level takes up where the coarser left off.
+// lurch returns the median change in the level's whole flow since the last survey, given the ratio of their intervals.
+func (s *survey) lurch(trend *kernel.Trend, pace float32, last *[2][]float32) [2]float32 {
+	for i := range s.scratch {
+		u, v := trend.At(float32(int(s.grid.Left)+i%s.columns*int(s.grid.StepX)), float32(int(s.grid.Top)+i/s.columns*int(s.grid.StepY)))
+		for c, whole := range [2]float32{u + s.flow[0][i], v + s.flow[1][i]} {
+			s.flow[c][i], last[c][i] = whole-pace*last[c][i], whole
+		}
+	}
+	return [2]float32{2 * s.median(s.flow[0]), 2 * s.median(s.flow[1])}
+}
+
+// agreement says how closely a level's flow follows the trend.
+type agreement struct {
+	// following is the share of the frame that is within slack of it, and scatter the median distance from it.
+	following, scatter float32
+	// lurch is how the whole flow has changed since the pair before, as when the camera shakes, in the finer level's pixels.
+	lurch [2]float32
+}
+
+// fit returns the change to the trend that the surveyed flow calls for.
+// It is one step of reweighted least squares, as each level takes up where the coarser left off.
 //
 // Differences between neighbouring points set the slopes: a step between two objects is then one outlier, and tilts
 // nothing. The values themselves count only where they already follow the trend, which makes a rigid scene exact.
-func (s *survey) fit(now *trend, c *Constants, slack float32) (change trend, following float32) {
+func (s *survey) fit(now *trend, c *Constants, slack float32) (change trend, fit agreement) {
 	centreU, centreV := s.median(s.flow[0]), s.median(s.flow[1])
 	step := float32(s.grid.StepX)
 	half := step * s.units.scale / 2
@@ -132,8 +152,9 @@ func (s *survey) fit(now *trend, c *Constants, slack float32) (change trend, fol
 			}
 			du, dv := u[i]-centreU, v[i]-centreV
 			near := square(1 / (1 + (du*du+dv*dv)/square(slack)))
-			following += near / float32(len(u))
-			value.add(x, near*square(s.lambda[i])*c.X[0], du*s.units.scale, dv*s.units.scale)
+			fit.following += near / float32(len(u))
+			s.scratch[i] = du*du + dv*dv
+			value.add(x, near*square(s.lambda[i])*valueWeight, du*s.units.scale, dv*s.units.scale)
 		}
 		slopeWeight += east.weights[0] + south.weights[0]
 		equations.add(&east, [6]term{1: {1, 0}, 3: {2, 1}, 4: {y, 0}})
@@ -149,7 +170,11 @@ func (s *survey) fit(now *trend, c *Constants, slack float32) (change trend, fol
 	change = equations.solve()
 	change[0][0] += centreU * s.units.scale
 	change[1][0] += centreV * s.units.scale
-	return change, following
+	// James and Stein's rule: a trend no larger than the fit's own error is more likely a camera at rest.
+	fit.scatter = float32(math.Sqrt(float64(s.median(s.scratch))))
+	doubt := fitError * square(fit.scatter*s.units.scale) / float32(len(u))
+	total := now.plus(&change, 1)
+	return change.plus(&total, -min(doubt/(total.meanSquare(s.units)+1e-20), 1)), fit
 }
 
 // rowMoments sums weighted powers of x along a row: alone, and times each component of the flow.
