@@ -71,10 +71,7 @@ func (e *Estimator) Pair(dst *Field, first, second *image.Gray) error {
 		return err
 	}
 	e.Reset()
-	if err := e.solver.Push(first); err != nil {
-		return err
-	}
-	return e.solve(dst, second, 0)
+	return e.solver.Pair(first, second, dst.U, dst.V, dst.Lambda)
 }
 
 // Next fills dst with the flow from the frame of the previous call to this one, which is shown at the given time.
@@ -92,7 +89,7 @@ func (e *Estimator) Next(dst *Field, frame *image.Gray, at time.Duration) (Step,
 	if before > 0 && interval <= before*maxPace && before <= interval*maxPace {
 		pace = float32(interval) / float32(before)
 	}
-	if err := e.solve(dst, frame, pace); err != nil {
+	if err := e.solver.Advance(frame, pace, dst.U, dst.V, dst.Lambda); err != nil {
 		return Step{}, err
 	}
 	resemblance, err := e.solver.Resemblance()
@@ -101,16 +98,6 @@ func (e *Estimator) Next(dst *Field, frame *image.Gray, at time.Duration) (Step,
 		e.interval = interval
 	}
 	return step, err
-}
-
-func (e *Estimator) solve(dst *Field, second *image.Gray, pace float32) error {
-	if err := e.solver.Push(second); err != nil {
-		return err
-	}
-	if err := e.solver.Solve(pace); err != nil {
-		return err
-	}
-	return e.solver.Write(dst.U, dst.V, dst.Lambda)
 }
 
 // begin checks a call's arguments and clears the stages' times.

@@ -489,6 +489,8 @@ func (k *Resemble) Uses() []plane.Use {
 		{Ref: &k.Flow.U.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Flow.V.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Second.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Outlines[0].Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Outlines[1].Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Agreement.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Evidence.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 	}

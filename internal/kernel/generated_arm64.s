@@ -3813,286 +3813,303 @@ TEXT ·runResembleNEON(SB), 0, $80-16
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
 	MOVD $constants<>+0(SB), R5
-	VLD1R (R5), [V13.S4]
-	MOVD $constants<>+4(SB), R5
-	VLD1R (R5), [V14.S4]
-	MOVD $constants<>+32(SB), R5
-	VLD1R (R5), [V15.S4]
-	ADD $240, R0, R5
-	VLD1R (R5), [V16.S4]
-	MOVD $constants<>+28(SB), R5
-	VLD1R (R5), [V17.S4]
-	ADD $36, R0, R5
-	VLD1R (R5), [V18.S4]
-	ADD $40, R0, R5
 	VLD1R (R5), [V19.S4]
-	ADD $92, R0, R5
+	MOVD $constants<>+4(SB), R5
 	VLD1R (R5), [V20.S4]
-	ADD $96, R0, R5
+	MOVD $constants<>+32(SB), R5
 	VLD1R (R5), [V21.S4]
-	ADD $32, R0, R5
+	ADD $240, R0, R5
 	VLD1R (R5), [V22.S4]
-	ADD $88, R0, R5
-	VLD1R (R5), [V23.S4]
 	MOVD $constants<>+156(SB), R5
+	VLD1R (R5), [V23.S4]
+	MOVD $constants<>+28(SB), R5
 	VLD1R (R5), [V24.S4]
-	ADD $0, R0, R5
+	ADD $36, R0, R5
 	VLD1R (R5), [V25.S4]
-	MOVD $constants<>+0(SB), R5
-	FMOVQ (R5), F26
-	ADD $8, R0, R5
+	ADD $40, R0, R5
+	VLD1R (R5), [V26.S4]
+	ADD $92, R0, R5
 	VLD1R (R5), [V27.S4]
-	ADD $4, R0, R5
+	ADD $96, R0, R5
 	VLD1R (R5), [V28.S4]
-	ADD $12, R0, R5
+	ADD $268, R0, R5
 	VLD1R (R5), [V29.S4]
-	ADD $144, R0, R5
+	ADD $272, R0, R5
 	VLD1R (R5), [V30.S4]
-	ADD $148, R0, R5
+	ADD $324, R0, R5
 	VLD1R (R5), [V31.S4]
 
 row:
 	ADD $0, R3, R6
-	MOVD 256(R0), R5
+	MOVD 376(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 248(R0), R5
+	MOVD 368(R0), R5
 	ADD R5, R6, R7
 	ADD $0, R3, R6
-	MOVD 312(R0), R5
+	MOVD 432(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 304(R0), R5
+	MOVD 424(R0), R5
 	ADD R5, R6, R8
 	MOVD 0(R1), R2
 
 vector:
 	VDUP R2, V0.S4
-	WORD $0x4eba8400 // add.4s v0, v0, v26
-	WORD $0x4ebb9c00 // mul.4s v0, v0, v27
-	WORD $0x4ea08720 // add.4s v0, v25, v0
+	MOVD $constants<>+0(SB), R5
+	FMOVQ (R5), F1
+	WORD $0x4ea18400 // add.4s v0, v0, v1
+	ADD $8, R0, R5
+	VLD1R (R5), [V1.S4]
+	WORD $0x4ea19c00 // mul.4s v0, v0, v1
+	ADD $0, R0, R5
+	VLD1R (R5), [V1.S4]
+	WORD $0x4ea08420 // add.4s v0, v1, v0
 	VDUP R3, V1.S4
-	WORD $0x4ebd9c21 // mul.4s v1, v1, v29
-	WORD $0x4ea18781 // add.4s v1, v28, v1
+	ADD $12, R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x4ea29c21 // mul.4s v1, v1, v2
+	ADD $4, R0, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x4ea18441 // add.4s v1, v2, v1
 	WORD $0x4e21d802 // scvtf.4s v2, v0
-	WORD $0x4e31d442 // fadd.4s v2, v2, v17
-	WORD $0x6e30dc42 // fmul.4s v2, v2, v16
-	WORD $0x4ea1b842 // fcvtzs.4s v2, v2
-	WORD $0x4e21d823 // scvtf.4s v3, v1
-	WORD $0x4e31d463 // fadd.4s v3, v3, v17
-	WORD $0x6e30dc63 // fmul.4s v3, v3, v16
+	WORD $0x4e38d442 // fadd.4s v2, v2, v24
+	WORD $0x6e36dc43 // fmul.4s v3, v2, v22
 	WORD $0x4ea1b863 // fcvtzs.4s v3, v3
-	WORD $0x6eae8404 // sub.4s v4, v0, v14
-	WORD $0x4eaf6484 // smax.4s v4, v4, v15
-	WORD $0x4eb66c84 // smin.4s v4, v4, v22
-	WORD $0x4ead6425 // smax.4s v5, v1, v13
-	WORD $0x4eb26ca5 // smin.4s v5, v5, v18
-	WORD $0x4eb39ca5 // mul.4s v5, v5, v19
-	WORD $0x4ea484a4 // add.4s v4, v5, v4
-	FMOVQ F4, 0(R4)
-	MOVD 16(R0), R6
-	MOVW 0(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F5
-	MOVD 16(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	WORD $0x4e8678a7 // zip2.4s v7, v5, v6
-	MOVD 16(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F8
-	MOVD 16(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F4
-	WORD $0x4e847909 // zip2.4s v9, v8, v4
-	WORD $0x4ec938e7 // zip1.2d v7, v7, v9
-	WORD $0x4e8638a5 // zip1.4s v5, v5, v6
-	WORD $0x4e843904 // zip1.4s v4, v8, v4
-	WORD $0x4ec438a4 // zip1.2d v4, v5, v4
-	WORD $0x4ea4d4e4 // fsub.4s v4, v7, v4
-	WORD $0x4eae8425 // add.4s v5, v1, v14
-	WORD $0x4eaf6406 // smax.4s v6, v0, v15
-	WORD $0x4eb66cc6 // smin.4s v6, v6, v22
-	WORD $0x4ead64a5 // smax.4s v5, v5, v13
-	WORD $0x4eb26ca5 // smin.4s v5, v5, v18
-	WORD $0x4eb39ca5 // mul.4s v5, v5, v19
-	WORD $0x4ea684a5 // add.4s v5, v5, v6
-	FMOVQ F5, 0(R4)
-	MOVD 16(R0), R6
-	MOVW 0(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F7
-	MOVD 16(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F8
-	WORD $0x4e8838e7 // zip1.4s v7, v7, v8
-	MOVD 16(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F8
-	MOVD 16(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F5
-	WORD $0x4e853905 // zip1.4s v5, v8, v5
-	WORD $0x4ec538e5 // zip1.2d v5, v7, v5
-	WORD $0x6eae8427 // sub.4s v7, v1, v14
-	WORD $0x4ead64e7 // smax.4s v7, v7, v13
-	WORD $0x4eb26ce7 // smin.4s v7, v7, v18
-	WORD $0x4eb39ce7 // mul.4s v7, v7, v19
-	WORD $0x4ea684e6 // add.4s v6, v7, v6
+	WORD $0x4e21d824 // scvtf.4s v4, v1
+	WORD $0x4e38d484 // fadd.4s v4, v4, v24
+	WORD $0x6e36dc85 // fmul.4s v5, v4, v22
+	WORD $0x4ea1b8a5 // fcvtzs.4s v5, v5
+	WORD $0x6eb48406 // sub.4s v6, v0, v20
+	WORD $0x4eb564c6 // smax.4s v6, v6, v21
+	ADD $32, R0, R5
+	VLD1R (R5), [V7.S4]
+	WORD $0x4ea76cc6 // smin.4s v6, v6, v7
+	WORD $0x4eb36428 // smax.4s v8, v1, v19
+	WORD $0x4eb96d08 // smin.4s v8, v8, v25
+	WORD $0x4eba9d08 // mul.4s v8, v8, v26
+	WORD $0x4ea68506 // add.4s v6, v8, v6
 	FMOVQ F6, 0(R4)
 	MOVD 16(R0), R6
 	MOVW 0(R4), R5
 	ADD R5<<2, R6, R5
-	FMOVQ (R5), F7
+	FMOVQ (R5), F8
 	MOVD 16(R0), R6
 	MOVW 4(R4), R5
 	ADD R5<<2, R6, R5
-	FMOVQ (R5), F8
-	WORD $0x4e8838e7 // zip1.4s v7, v7, v8
+	FMOVQ (R5), F9
+	WORD $0x4e89790a // zip2.4s v10, v8, v9
 	MOVD 16(R0), R6
 	MOVW 8(R4), R5
 	ADD R5<<2, R6, R5
-	FMOVQ (R5), F8
+	FMOVQ (R5), F11
 	MOVD 16(R0), R6
 	MOVW 12(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F6
-	WORD $0x4e863906 // zip1.4s v6, v8, v6
-	WORD $0x4ec638e6 // zip1.2d v6, v7, v6
-	WORD $0x4ea6d4a5 // fsub.4s v5, v5, v6
-	WORD $0x4eaf6442 // smax.4s v2, v2, v15
-	WORD $0x4ebe6c46 // smin.4s v6, v2, v30
-	WORD $0x4ead6463 // smax.4s v3, v3, v13
-	WORD $0x4ebf6c67 // smin.4s v7, v3, v31
-	ADD $152, R0, R5
-	VLD1R (R5), [V8.S4]
-	WORD $0x4ea89ce7 // mul.4s v7, v7, v8
-	WORD $0x4ea684e6 // add.4s v6, v7, v6
-	FMOVQ F6, 0(R4)
-	MOVD 128(R0), R6
+	WORD $0x4e86796c // zip2.4s v12, v11, v6
+	WORD $0x4ecc394a // zip1.2d v10, v10, v12
+	WORD $0x4e893908 // zip1.4s v8, v8, v9
+	WORD $0x4e863966 // zip1.4s v6, v11, v6
+	WORD $0x4ec63906 // zip1.2d v6, v8, v6
+	WORD $0x4ea6d546 // fsub.4s v6, v10, v6
+	WORD $0x4eb48428 // add.4s v8, v1, v20
+	WORD $0x4eb56409 // smax.4s v9, v0, v21
+	WORD $0x4ea76d27 // smin.4s v7, v9, v7
+	WORD $0x4eb36508 // smax.4s v8, v8, v19
+	WORD $0x4eb96d08 // smin.4s v8, v8, v25
+	WORD $0x4eba9d08 // mul.4s v8, v8, v26
+	WORD $0x4ea78508 // add.4s v8, v8, v7
+	FMOVQ F8, 0(R4)
+	MOVD 16(R0), R6
 	MOVW 0(R4), R5
 	ADD R5<<2, R6, R5
-	FMOVQ (R5), F7
-	MOVD 128(R0), R6
+	FMOVQ (R5), F9
+	MOVD 16(R0), R6
 	MOVW 4(R4), R5
 	ADD R5<<2, R6, R5
-	FMOVQ (R5), F8
-	WORD $0x4e8838e7 // zip1.4s v7, v7, v8
-	MOVD 128(R0), R6
+	FMOVQ (R5), F10
+	WORD $0x4e8a3929 // zip1.4s v9, v9, v10
+	MOVD 16(R0), R6
 	MOVW 8(R4), R5
 	ADD R5<<2, R6, R5
-	FMOVQ (R5), F8
-	MOVD 128(R0), R6
+	FMOVQ (R5), F10
+	MOVD 16(R0), R6
 	MOVW 12(R4), R5
 	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	WORD $0x4e863906 // zip1.4s v6, v8, v6
-	WORD $0x4ec638e6 // zip1.2d v6, v7, v6
-	WORD $0x4ea1da07 // frecpe.4s v7, v16
-	WORD $0x4e27fe08 // frecps.4s v8, v16, v7
+	FMOVQ (R5), F8
+	WORD $0x4e883948 // zip1.4s v8, v10, v8
+	WORD $0x4ec83928 // zip1.2d v8, v9, v8
+	WORD $0x6eb48429 // sub.4s v9, v1, v20
+	WORD $0x4eb36529 // smax.4s v9, v9, v19
+	WORD $0x4eb96d29 // smin.4s v9, v9, v25
+	WORD $0x4eba9d29 // mul.4s v9, v9, v26
+	WORD $0x4ea78527 // add.4s v7, v9, v7
+	FMOVQ F7, 0(R4)
+	MOVD 16(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F9
+	MOVD 16(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F10
+	WORD $0x4e8a3929 // zip1.4s v9, v9, v10
+	MOVD 16(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F10
+	MOVD 16(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F7
+	WORD $0x4e873947 // zip1.4s v7, v10, v7
+	WORD $0x4ec73927 // zip1.2d v7, v9, v7
+	WORD $0x4ea7d507 // fsub.4s v7, v8, v7
+	VMOV V23.B16, V8.B16
+	WORD $0x4e26ccc8 // fmla.4s v8, v6, v6
+	WORD $0x4e27cce8 // fmla.4s v8, v7, v7
+	WORD $0x6ea1d909 // frsqrte.4s v9, v8
+	WORD $0x6e29dd08 // fmul.4s v8, v8, v9
+	WORD $0x4ea9fd08 // frsqrts.4s v8, v8, v9
+	WORD $0x6e28dd28 // fmul.4s v8, v9, v8
+	WORD $0x6e28dcc6 // fmul.4s v6, v6, v8
 	WORD $0x6e28dce7 // fmul.4s v7, v7, v8
-	WORD $0x6e27dcc6 // fmul.4s v6, v6, v7
-	WORD $0x4e21a8c6 // fcvtns.4s v6, v6
-	WORD $0x4ea68400 // add.4s v0, v0, v6
+	WORD $0x6e26dcc8 // fmul.4s v8, v6, v6
+	WORD $0x4e27cce8 // fmla.4s v8, v7, v7
+	WORD $0x4eb56463 // smax.4s v3, v3, v21
+	ADD $144, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea96c69 // smin.4s v9, v3, v9
+	WORD $0x4eb364a5 // smax.4s v5, v5, v19
+	ADD $148, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x4eaa6caa // smin.4s v10, v5, v10
+	ADD $152, R0, R5
+	VLD1R (R5), [V11.S4]
+	WORD $0x4eab9d4a // mul.4s v10, v10, v11
+	WORD $0x4ea98549 // add.4s v9, v10, v9
+	FMOVQ F9, 0(R4)
+	MOVD 128(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F10
+	MOVD 128(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F11
+	WORD $0x4e8b394a // zip1.4s v10, v10, v11
+	MOVD 128(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F11
+	MOVD 128(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F9
+	WORD $0x4e893969 // zip1.4s v9, v11, v9
+	WORD $0x4ec93949 // zip1.2d v9, v10, v9
+	WORD $0x4ea1daca // frecpe.4s v10, v22
+	WORD $0x4e2afecb // frecps.4s v11, v22, v10
+	WORD $0x6e2bdd4a // fmul.4s v10, v10, v11
+	WORD $0x6e2add29 // fmul.4s v9, v9, v10
+	WORD $0x4e21a929 // fcvtns.4s v9, v9
+	WORD $0x4ea98400 // add.4s v0, v0, v9
 	ADD $200, R0, R5
-	VLD1R (R5), [V6.S4]
-	WORD $0x4ea66c42 // smin.4s v2, v2, v6
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea96c63 // smin.4s v3, v3, v9
 	ADD $204, R0, R5
-	VLD1R (R5), [V6.S4]
-	WORD $0x4ea66c63 // smin.4s v3, v3, v6
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea96ca5 // smin.4s v5, v5, v9
 	ADD $208, R0, R5
-	VLD1R (R5), [V6.S4]
-	WORD $0x4ea69c63 // mul.4s v3, v3, v6
-	WORD $0x4ea28462 // add.4s v2, v3, v2
-	FMOVQ F2, 0(R4)
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea99ca5 // mul.4s v5, v5, v9
+	WORD $0x4ea384a3 // add.4s v3, v5, v3
+	FMOVQ F3, 0(R4)
 	MOVD 184(R0), R6
 	MOVW 0(R4), R5
 	ADD R5<<2, R6, R5
-	FMOVQ (R5), F3
+	FMOVQ (R5), F5
 	MOVD 184(R0), R6
 	MOVW 4(R4), R5
 	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	WORD $0x4e863863 // zip1.4s v3, v3, v6
+	FMOVQ (R5), F9
+	WORD $0x4e8938a5 // zip1.4s v5, v5, v9
 	MOVD 184(R0), R6
 	MOVW 8(R4), R5
 	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
+	FMOVQ (R5), F9
 	MOVD 184(R0), R6
 	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F2
-	WORD $0x4e8238c2 // zip1.4s v2, v6, v2
-	WORD $0x4ec23862 // zip1.2d v2, v3, v2
-	WORD $0x6e27dc42 // fmul.4s v2, v2, v7
-	WORD $0x4e21a842 // fcvtns.4s v2, v2
-	WORD $0x4ea28421 // add.4s v1, v1, v2
-	WORD $0x6eae8402 // sub.4s v2, v0, v14
-	WORD $0x4eaf6442 // smax.4s v2, v2, v15
-	WORD $0x4eb76c42 // smin.4s v2, v2, v23
-	WORD $0x4ead6423 // smax.4s v3, v1, v13
-	WORD $0x4eb46c63 // smin.4s v3, v3, v20
-	WORD $0x4eb59c63 // mul.4s v3, v3, v21
-	WORD $0x4ea28462 // add.4s v2, v3, v2
-	FMOVQ F2, 0(R4)
-	MOVD 72(R0), R6
-	MOVW 0(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F3
-	MOVD 72(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	WORD $0x4e867867 // zip2.4s v7, v3, v6
-	MOVD 72(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F8
-	MOVD 72(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F2
-	WORD $0x4e827909 // zip2.4s v9, v8, v2
-	WORD $0x4ec938e7 // zip1.2d v7, v7, v9
-	WORD $0x4e863863 // zip1.4s v3, v3, v6
-	WORD $0x4e823902 // zip1.4s v2, v8, v2
-	WORD $0x4ec23862 // zip1.2d v2, v3, v2
-	WORD $0x4ea2d4e2 // fsub.4s v2, v7, v2
-	WORD $0x4eae8423 // add.4s v3, v1, v14
-	WORD $0x4eaf6400 // smax.4s v0, v0, v15
-	WORD $0x4eb76c00 // smin.4s v0, v0, v23
-	WORD $0x4ead6463 // smax.4s v3, v3, v13
-	WORD $0x4eb46c63 // smin.4s v3, v3, v20
-	WORD $0x4eb59c63 // mul.4s v3, v3, v21
-	WORD $0x4ea08463 // add.4s v3, v3, v0
+	WORD $0x4e833923 // zip1.4s v3, v9, v3
+	WORD $0x4ec338a3 // zip1.2d v3, v5, v3
+	WORD $0x6e2adc63 // fmul.4s v3, v3, v10
+	WORD $0x4e21a863 // fcvtns.4s v3, v3
+	WORD $0x4ea38421 // add.4s v1, v1, v3
+	WORD $0x6eb48403 // sub.4s v3, v0, v20
+	WORD $0x4eb56463 // smax.4s v3, v3, v21
+	ADD $88, R0, R5
+	VLD1R (R5), [V5.S4]
+	WORD $0x4ea56c63 // smin.4s v3, v3, v5
+	WORD $0x4eb36429 // smax.4s v9, v1, v19
+	WORD $0x4ebb6d29 // smin.4s v9, v9, v27
+	WORD $0x4ebc9d29 // mul.4s v9, v9, v28
+	WORD $0x4ea38523 // add.4s v3, v9, v3
 	FMOVQ F3, 0(R4)
 	MOVD 72(R0), R6
 	MOVW 0(R4), R5
 	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
+	FMOVQ (R5), F9
 	MOVD 72(R0), R6
 	MOVW 4(R4), R5
 	ADD R5<<2, R6, R5
-	FMOVQ (R5), F7
-	WORD $0x4e8738c6 // zip1.4s v6, v6, v7
+	FMOVQ (R5), F10
+	WORD $0x4e8a792b // zip2.4s v11, v9, v10
 	MOVD 72(R0), R6
 	MOVW 8(R4), R5
 	ADD R5<<2, R6, R5
-	FMOVQ (R5), F7
+	FMOVQ (R5), F12
 	MOVD 72(R0), R6
 	MOVW 12(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F3
-	WORD $0x4e8338e3 // zip1.4s v3, v7, v3
-	WORD $0x4ec338c3 // zip1.2d v3, v6, v3
-	WORD $0x6eae8421 // sub.4s v1, v1, v14
-	WORD $0x4ead6421 // smax.4s v1, v1, v13
-	WORD $0x4eb46c21 // smin.4s v1, v1, v20
-	WORD $0x4eb59c21 // mul.4s v1, v1, v21
+	WORD $0x4e83798d // zip2.4s v13, v12, v3
+	WORD $0x4ecd396b // zip1.2d v11, v11, v13
+	WORD $0x4e8a3929 // zip1.4s v9, v9, v10
+	WORD $0x4e833983 // zip1.4s v3, v12, v3
+	WORD $0x4ec33923 // zip1.2d v3, v9, v3
+	WORD $0x4ea3d563 // fsub.4s v3, v11, v3
+	WORD $0x4eb48429 // add.4s v9, v1, v20
+	WORD $0x4eb56400 // smax.4s v0, v0, v21
+	WORD $0x4ea56c00 // smin.4s v0, v0, v5
+	WORD $0x4eb36525 // smax.4s v5, v9, v19
+	WORD $0x4ebb6ca5 // smin.4s v5, v5, v27
+	WORD $0x4ebc9ca5 // mul.4s v5, v5, v28
+	WORD $0x4ea084a5 // add.4s v5, v5, v0
+	FMOVQ F5, 0(R4)
+	MOVD 72(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F9
+	MOVD 72(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F10
+	WORD $0x4e8a3929 // zip1.4s v9, v9, v10
+	MOVD 72(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F10
+	MOVD 72(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F5
+	WORD $0x4e853945 // zip1.4s v5, v10, v5
+	WORD $0x4ec53925 // zip1.2d v5, v9, v5
+	WORD $0x6eb48421 // sub.4s v1, v1, v20
+	WORD $0x4eb36421 // smax.4s v1, v1, v19
+	WORD $0x4ebb6c21 // smin.4s v1, v1, v27
+	WORD $0x4ebc9c21 // mul.4s v1, v1, v28
 	WORD $0x4ea08420 // add.4s v0, v1, v0
 	FMOVQ F0, 0(R4)
 	MOVD 72(R0), R6
@@ -4102,44 +4119,234 @@ vector:
 	MOVD 72(R0), R6
 	MOVW 4(R4), R5
 	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	WORD $0x4e863821 // zip1.4s v1, v1, v6
+	FMOVQ (R5), F9
+	WORD $0x4e893821 // zip1.4s v1, v1, v9
 	MOVD 72(R0), R6
 	MOVW 8(R4), R5
 	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
+	FMOVQ (R5), F9
 	MOVD 72(R0), R6
 	MOVW 12(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F0
-	WORD $0x4e8038c0 // zip1.4s v0, v6, v0
+	WORD $0x4e803920 // zip1.4s v0, v9, v0
 	WORD $0x4ec03820 // zip1.2d v0, v1, v0
-	WORD $0x4ea0d460 // fsub.4s v0, v3, v0
-	WORD $0x6e24dc81 // fmul.4s v1, v4, v4
-	WORD $0x4e25cca1 // fmla.4s v1, v5, v5
-	WORD $0x6e22dc43 // fmul.4s v3, v2, v2
-	WORD $0x4e20cc03 // fmla.4s v3, v0, v0
-	WORD $0x6e22dc82 // fmul.4s v2, v4, v2
-	WORD $0x4e20cca2 // fmla.4s v2, v5, v0
-	WORD $0x4e38d420 // fadd.4s v0, v1, v24
-	WORD $0x4e38d464 // fadd.4s v4, v3, v24
-	WORD $0x6e24dc05 // fmul.4s v5, v0, v4
-	WORD $0x6ea1d8a6 // frsqrte.4s v6, v5
-	WORD $0x6e26dca5 // fmul.4s v5, v5, v6
-	WORD $0x4ea6fca5 // frsqrts.4s v5, v5, v6
-	WORD $0x6e25dcc5 // fmul.4s v5, v6, v5
+	WORD $0x4ea0d4a0 // fsub.4s v0, v5, v0
+	VMOV V23.B16, V1.B16
+	WORD $0x4e23cc61 // fmla.4s v1, v3, v3
+	WORD $0x4e20cc01 // fmla.4s v1, v0, v0
+	WORD $0x6ea1d825 // frsqrte.4s v5, v1
+	WORD $0x6e25dc21 // fmul.4s v1, v1, v5
+	WORD $0x4ea5fc21 // frsqrts.4s v1, v1, v5
+	WORD $0x6e21dca1 // fmul.4s v1, v5, v1
+	WORD $0x6e21dc63 // fmul.4s v3, v3, v1
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	WORD $0x6e23dc61 // fmul.4s v1, v3, v3
+	WORD $0x4e20cc01 // fmla.4s v1, v0, v0
+	ADD $360, R0, R5
+	VLD1R (R5), [V5.S4]
 	WORD $0x6e25dc42 // fmul.4s v2, v2, v5
+	WORD $0x4ea1b842 // fcvtzs.4s v2, v2
+	WORD $0x6e25dc84 // fmul.4s v4, v4, v5
+	WORD $0x4ea1b884 // fcvtzs.4s v4, v4
+	WORD $0x6eb48445 // sub.4s v5, v2, v20
+	WORD $0x4eb564a5 // smax.4s v5, v5, v21
+	ADD $264, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea96caa // smin.4s v10, v5, v9
+	WORD $0x4eb3648b // smax.4s v11, v4, v19
+	WORD $0x4ebd6d6c // smin.4s v12, v11, v29
+	WORD $0x4ebe9d8c // mul.4s v12, v12, v30
+	WORD $0x4eaa858a // add.4s v10, v12, v10
+	FMOVQ F10, 0(R4)
+	MOVD 248(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F12
+	MOVD 248(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F13
+	WORD $0x4e8d798e // zip2.4s v14, v12, v13
+	MOVD 248(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F15
+	MOVD 248(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F10
+	WORD $0x4e8a79f0 // zip2.4s v16, v15, v10
+	WORD $0x4ed039ce // zip1.2d v14, v14, v16
+	WORD $0x4e8d398c // zip1.4s v12, v12, v13
+	WORD $0x4e8a39ea // zip1.4s v10, v15, v10
+	WORD $0x4eca398a // zip1.2d v10, v12, v10
+	WORD $0x4eaad5ca // fsub.4s v10, v14, v10
+	WORD $0x4eb4848c // add.4s v12, v4, v20
+	WORD $0x4eb56442 // smax.4s v2, v2, v21
+	WORD $0x4ea96c49 // smin.4s v9, v2, v9
+	WORD $0x4eb3658c // smax.4s v12, v12, v19
+	WORD $0x4ebd6d8d // smin.4s v13, v12, v29
+	WORD $0x4ebe9dad // mul.4s v13, v13, v30
+	WORD $0x4ea985ad // add.4s v13, v13, v9
+	FMOVQ F13, 0(R4)
+	MOVD 248(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F14
+	MOVD 248(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F15
+	WORD $0x4e8f39ce // zip1.4s v14, v14, v15
+	MOVD 248(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F15
+	MOVD 248(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F13
+	WORD $0x4e8d39ed // zip1.4s v13, v15, v13
+	WORD $0x4ecd39cd // zip1.2d v13, v14, v13
+	WORD $0x6eb48484 // sub.4s v4, v4, v20
+	WORD $0x4eb36484 // smax.4s v4, v4, v19
+	WORD $0x4ebd6c8e // smin.4s v14, v4, v29
+	WORD $0x4ebe9dce // mul.4s v14, v14, v30
+	WORD $0x4ea985c9 // add.4s v9, v14, v9
+	FMOVQ F9, 0(R4)
+	MOVD 248(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F14
+	MOVD 248(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F15
+	WORD $0x4e8f39ce // zip1.4s v14, v14, v15
+	MOVD 248(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F15
+	MOVD 248(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F9
+	WORD $0x4e8939e9 // zip1.4s v9, v15, v9
+	WORD $0x4ec939c9 // zip1.2d v9, v14, v9
+	WORD $0x4ea9d5a9 // fsub.4s v9, v13, v9
+	VMOV V23.B16, V13.B16
+	WORD $0x4e2acd4d // fmla.4s v13, v10, v10
+	WORD $0x4e29cd2d // fmla.4s v13, v9, v9
+	WORD $0x6ea1d9ae // frsqrte.4s v14, v13
+	WORD $0x6e2eddad // fmul.4s v13, v13, v14
+	WORD $0x4eaefdad // frsqrts.4s v13, v13, v14
+	WORD $0x6e2dddcd // fmul.4s v13, v14, v13
+	WORD $0x6e2ddd4a // fmul.4s v10, v10, v13
+	WORD $0x6e2ddd29 // fmul.4s v9, v9, v13
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	WORD $0x4e29cd2a // fmla.4s v10, v9, v9
+	ADD $320, R0, R5
+	VLD1R (R5), [V9.S4]
+	WORD $0x4ea96ca5 // smin.4s v5, v5, v9
+	WORD $0x4ebf6d6b // smin.4s v11, v11, v31
+	ADD $328, R0, R5
+	VLD1R (R5), [V13.S4]
+	WORD $0x4ead9d6b // mul.4s v11, v11, v13
+	WORD $0x4ea58565 // add.4s v5, v11, v5
+	FMOVQ F5, 0(R4)
+	MOVD 304(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F11
+	MOVD 304(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F14
+	WORD $0x4e8e796f // zip2.4s v15, v11, v14
+	MOVD 304(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F16
+	MOVD 304(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F5
+	WORD $0x4e857a11 // zip2.4s v17, v16, v5
+	WORD $0x4ed139ef // zip1.2d v15, v15, v17
+	WORD $0x4e8e396b // zip1.4s v11, v11, v14
+	WORD $0x4e853a05 // zip1.4s v5, v16, v5
+	WORD $0x4ec53965 // zip1.2d v5, v11, v5
+	WORD $0x4ea5d5e5 // fsub.4s v5, v15, v5
+	WORD $0x4ea96c42 // smin.4s v2, v2, v9
+	WORD $0x4ebf6d89 // smin.4s v9, v12, v31
+	WORD $0x4ead9d29 // mul.4s v9, v9, v13
+	WORD $0x4ea28529 // add.4s v9, v9, v2
+	FMOVQ F9, 0(R4)
+	MOVD 304(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F11
+	MOVD 304(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F12
+	WORD $0x4e8c396b // zip1.4s v11, v11, v12
+	MOVD 304(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F12
+	MOVD 304(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F9
+	WORD $0x4e893989 // zip1.4s v9, v12, v9
+	WORD $0x4ec93969 // zip1.2d v9, v11, v9
+	WORD $0x4ebf6c84 // smin.4s v4, v4, v31
+	WORD $0x4ead9c84 // mul.4s v4, v4, v13
+	WORD $0x4ea28482 // add.4s v2, v4, v2
+	FMOVQ F2, 0(R4)
+	MOVD 304(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F4
+	MOVD 304(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F11
+	WORD $0x4e8b3884 // zip1.4s v4, v4, v11
+	MOVD 304(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F11
+	MOVD 304(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F2
+	WORD $0x4e823962 // zip1.4s v2, v11, v2
+	WORD $0x4ec23882 // zip1.2d v2, v4, v2
+	WORD $0x4ea2d522 // fsub.4s v2, v9, v2
+	VMOV V23.B16, V4.B16
+	WORD $0x4e25cca4 // fmla.4s v4, v5, v5
+	WORD $0x4e22cc44 // fmla.4s v4, v2, v2
+	WORD $0x6ea1d889 // frsqrte.4s v9, v4
+	WORD $0x6e29dc84 // fmul.4s v4, v4, v9
+	WORD $0x4ea9fc84 // frsqrts.4s v4, v4, v9
+	WORD $0x6e24dd24 // fmul.4s v4, v9, v4
+	WORD $0x6e24dca5 // fmul.4s v5, v5, v4
+	WORD $0x6e24dc42 // fmul.4s v2, v2, v4
+	WORD $0x6e25dca4 // fmul.4s v4, v5, v5
+	WORD $0x4e22cc44 // fmla.4s v4, v2, v2
+	WORD $0x4e24f542 // fmax.4s v2, v10, v4
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e23dcc3 // fmul.4s v3, v6, v3
+	WORD $0x4e20cce3 // fmla.4s v3, v7, v0
+	WORD $0x6e23dc40 // fmul.4s v0, v2, v3
 	ADD R2<<2, R7, R5
-	FMOVQ F2, 0(R5)
-	WORD $0x4ea1d802 // frecpe.4s v2, v0
-	WORD $0x4e22fc00 // frecps.4s v0, v0, v2
-	WORD $0x6e20dc40 // fmul.4s v0, v2, v0
-	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
-	WORD $0x4ea1d881 // frecpe.4s v1, v4
-	WORD $0x4e21fc82 // frecps.4s v2, v4, v1
-	WORD $0x6e22dc21 // fmul.4s v1, v1, v2
-	WORD $0x4e21cc60 // fmla.4s v0, v3, v1
-	WORD $0x6e20de20 // fmul.4s v0, v17, v0
+	FMOVQ F0, 0(R5)
+	WORD $0x6e38dc40 // fmul.4s v0, v2, v24
+	WORD $0x4e21d501 // fadd.4s v1, v8, v1
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
 	ADD R2<<2, R8, R5
 	FMOVQ F0, 0(R5)
 	ADD $4, R2

@@ -43,20 +43,31 @@ type Resemble struct {
 	First, Second plane.Floats
 	// Flow is Zoom times the size of the frames.
 	Flow
-	Zoom                float32
+	Zoom float32
+	// Outlines are the frames at Shrink times the size, where noise has averaged out. Only what shows there is evidence.
+	Outlines            [2]plane.Floats
+	Shrink              float32
 	Agreement, Evidence plane.Floats
 }
 
-func (k *Resemble) pixel(p plane.Pixel) {
+// contrast returns a gradient, shrunk to a length below 1 that is near 0 for flat ground, and the square of that length.
+func contrast(f *plane.Floats, x, y int32) (dx, dy, squared float32) {
 	const floorSquared = 16
-	slopes := func(f *plane.Floats, x, y int32) (float32, float32) {
-		return f.Gather(x-1, y, 2) - f.Gather(x-1, y, 0), f.Gather(x, y+1, 0) - f.Gather(x, y-1, 0)
-	}
+	dx, dy = f.Gather(x-1, y, 2)-f.Gather(x-1, y, 0), f.Gather(x, y+1, 0)-f.Gather(x, y-1, 0)
+	scale := rsqrt(floorSquared + dx*dx + dy*dy)
+	return dx * scale, dy * scale, square(dx*scale) + square(dy*scale)
+}
+
+func (k *Resemble) pixel(p plane.Pixel) {
 	x, y := k.Grid.at(p)
-	atX, atY := int32((float32(x)+0.5)*k.Zoom), int32((float32(y)+0.5)*k.Zoom)
-	ax, ay := slopes(&k.First, x, y)
-	bx, by := slopes(&k.Second, x+round(k.U.Gather(atX, atY, 0)*rcp(k.Zoom)), y+round(k.V.Gather(atX, atY, 0)*rcp(k.Zoom)))
-	a, b := ax*ax+ay*ay, bx*bx+by*by
-	k.Agreement.Set(p, (ax*bx+ay*by)*rsqrt((a+floorSquared)*(b+floorSquared)))
-	k.Evidence.Set(p, 0.5*(a*rcp(a+floorSquared)+b*rcp(b+floorSquared)))
+	scaled := func(by float32) (int32, int32) { return int32((float32(x) + 0.5) * by), int32((float32(y) + 0.5) * by) }
+	flowX, flowY := scaled(k.Zoom)
+	ax, ay, a := contrast(&k.First, x, y)
+	bx, by, b := contrast(&k.Second, x+round(k.U.Gather(flowX, flowY, 0)*rcp(k.Zoom)), y+round(k.V.Gather(flowX, flowY, 0)*rcp(k.Zoom)))
+	outlineX, outlineY := scaled(k.Shrink)
+	_, _, first := contrast(&k.Outlines[0], outlineX, outlineY)
+	_, _, second := contrast(&k.Outlines[1], outlineX, outlineY)
+	weight := square(max(first, second))
+	k.Agreement.Set(p, weight*(ax*bx+ay*by))
+	k.Evidence.Set(p, weight*0.5*(a+b))
 }

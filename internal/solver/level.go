@@ -16,12 +16,12 @@ type level struct {
 	matching                 kernel.Matching
 	hop, search, rival, past kernel.Handicap
 	constancy                kernel.Constancy
-before, after kernel.Suspicion
+	before, after            kernel.Suspicion
 	energy                   kernel.Energy
 	spreading                kernel.Spreading
 	strides                  [maxSweeps]kernel.Stride
-	memory kernel.Memory
-	surveyed [2][]float32
+	memory                   kernel.Memory
+	surveyed                 [2][]float32
 
 	// base is where pixels land under the trend, and rebase takes the coarser level's trend to this one's.
 	trend, base, rebase kernel.Trend
@@ -69,7 +69,7 @@ func (l *level) configure(c *Constants, rule adaptive.Rule, noise float32) {
 	l.spreading = kernel.Spreading{
 		Scale: 1 / max(1-l.energy.Alpha, 1e-3), Self: c.Self.at(l.up), SelfFloor: c.SelfFloor,
 		Shade: c.Shade, Differ: c.Differ.at(l.up), DifferFloor: c.DifferFloor, Behind: c.Behind,
-Past: c.Past, PastDiffer: c.PastDiffer,
+		Past: c.Past, PastDiffer: c.PastDiffer,
 	}
 	kernel.Strides(l.strides[:], c.First, c.Inertia/(1+c.Inertia), overRelaxation)
 }

@@ -38,7 +38,7 @@ type Solver struct {
 	// result is the flow and λ at the finest level solved, and previous those of the pair before.
 	result, previous kernel.Trusted
 	trend            trend
-pace float32
+	pace             float32
 	splitting        kernel.Splitting
 	resemblance      resemblance
 	u, v, lambda     []float32
@@ -89,6 +89,26 @@ func New(device plane.Device, width, height int, design *Design) (*Solver, error
 	})
 	s.writeLambda = compile(StageOutput, func(p *plane.Program) { s.buildOutput(p, &s.lambda, s.result.Lambda, 1) })
 	return s, failure
+}
+
+// Pair solves two frames with no history, and writes the result.
+func (s *Solver) Pair(first, second *image.Gray, u, v, lambda []float32) error {
+	if err := s.Push(first); err != nil {
+		return err
+	}
+	return s.Advance(second, 0, u, v, lambda)
+}
+
+// Advance pushes a frame, solves, and writes the result. A nil lambda is skipped. A pace above 0 says that
+// the last solve was of the pair just before, and that this pair's interval is that many times as long.
+func (s *Solver) Advance(frame *image.Gray, pace float32, u, v, lambda []float32) error {
+	if err := s.Push(frame); err != nil {
+		return err
+	}
+	if err := s.Solve(pace); err != nil {
+		return err
+	}
+	return s.Write(u, v, lambda)
 }
 
 // Push makes a frame the second of the pair, and the one before it the first.

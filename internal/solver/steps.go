@@ -91,9 +91,9 @@ func (s steps) refine(flow kernel.Flow, second plane.Ints, lambda plane.Floats) 
 		flow = s.median(problem.Flow)
 	}
 	if s.Review {
-misfit := add(s, &kernel.Misfit{Problem: problem}).Out
-problem.Doubt = add(s, &kernel.Doubt{Flow: flow, Misfit: misfit, Inset: warped.Inset, Suspicion: &s.after}).Out
-}
+		misfit := add(s, &kernel.Misfit{Problem: problem}).Out
+		problem.Doubt = add(s, &kernel.Doubt{Flow: flow, Misfit: misfit, Inset: warped.Inset, Suspicion: &s.after}).Out
+	}
 	return kernel.Trusted{Flow: flow, Lambda: add(s, &kernel.Lambda{Problem: problem, Out: lambda}).Out}
 }
 
