@@ -20,9 +20,9 @@ func LambdaTop(rule adaptive.Rule) float32 {
 // yellow-green. It is a path through Ottosson's Oklab space on which lightness rises in step with λ.
 func LambdaColor(share float64) color.RGBA {
 	t := min(max(share, 0), 1)
-	lightness := 0.15 + 0.76*t
-	chroma := 0.055 + 0.05*t + 0.06*t*t*t*t
-	sin, cos := math.Sincos((320 - 205*t) * math.Pi / 180)
+	lightness := 0.15 + 0.77*t
+	chroma := 0.055 + 0.05*t + 0.015*t*t*t*t
+	sin, cos := math.Sincos((320 - 198*t) * math.Pi / 180)
 	a, b := chroma*cos, chroma*sin
 
 	l := math.Pow(lightness+0.3963377774*a+0.2158037573*b, 3)

@@ -229,7 +229,7 @@ func drawsWithAMouse(t *testing.T, p tab) {
 	}
 
 	p.waitText("#events", "Motion in "+name)
-	p.waitText("#events", "Crossed line 1 forward")
+	p.waitText("#events", "Crossed line 1→")
 	p.waitText("#regions", "→")
 	p.waitText("#chart-key", name)
 	p.click("#show-heat")

@@ -41,7 +41,7 @@ function describe({ type, zone, line, way, speed, unit, direction, duration }) {
     case "motion_end":
       return ["muted", `Quiet in ${zone}`, `after ${(duration ?? 0).toFixed(1)} s`];
     case "crossing":
-      return ["accent", `Crossed ${line} ${way}`, motion];
+      return ["accent", `Crossed ${line}${way === "backward" ? " back" : ""}`, motion];
     case "offline":
       return ["bad", "Camera offline", ""];
     case "online":
