@@ -73,8 +73,8 @@ type Pipeline struct {
 	frames [5]arrival
 	// One pair is being solved while the sink has the other.
 	pairs [2]Pair
-	// latest holds the last delivery while nobody is using it. Whoever takes it out puts it, or the next one, back.
-	latest chan delivery
+	// latest holds the last pair, or nil, while nobody is using it. Whoever takes it out puts it, or the next one, back.
+	latest chan *Pair
 
 	read, dropped, solved atomic.Int64
 }
@@ -85,16 +85,10 @@ type arrival struct {
 	at time.Time
 }
 
-// delivery is a solved pair with the frame that no later pair needs.
-type delivery struct {
-	first *arrival
-	pair  *Pair // nil if no pair begins with first
-}
-
 // New returns an idle pipeline. Close it to stop the solver's threads.
 func New(policy Policy, options flow.Options) (*Pipeline, error) {
-	p := &Pipeline{policy: policy, latest: make(chan delivery, 1)}
-	p.latest <- delivery{}
+	p := &Pipeline{policy: policy, latest: make(chan *Pair, 1)}
+	p.latest <- nil
 	if err := p.SetOptions(options); err != nil {
 		return nil, err
 	}
@@ -118,9 +112,9 @@ func (p *Pipeline) Counts() Counts {
 // Inspect lends visit the last pair that the sink saw, or nil if no run has one. It may be called from any goroutine
 // but the sink's. Visits and calls of the sink never overlap, and a long visit holds up the pipeline.
 func (p *Pipeline) Inspect(visit func(*Pair)) {
-	d := <-p.latest
-	defer func() { p.latest <- d }()
-	visit(d.pair)
+	pair := <-p.latest
+	defer func() { p.latest <- pair }()
+	visit(pair)
 }
 
 // Close stops the solver's threads. No run may be under way.
@@ -138,7 +132,7 @@ func (p *Pipeline) Run(parent context.Context, source Source, sink Sink) error {
 	for i := range p.frames {
 		free <- &p.frames[i]
 	}
-	queue, deliveries := make(chan *arrival, 1), make(chan delivery)
+	queue, deliveries := make(chan *arrival, 1), make(chan *Pair)
 
 	var stages sync.WaitGroup
 	var readErr error
@@ -152,16 +146,16 @@ func (p *Pipeline) Run(parent context.Context, source Source, sink Sink) error {
 			stop(err)
 		}
 	})
-	for d := range deliveries {
-		if d.pair != nil && ctx.Err() == nil {
-			if err := sink(d.pair); err != nil {
+	for pair := range deliveries {
+		if ctx.Err() == nil {
+			if err := sink(pair); err != nil {
 				stop(err)
 			}
 		}
-		p.latest <- d
+		p.latest <- pair
 	}
 	<-p.latest
-	p.latest <- delivery{}
+	p.latest <- nil
 	stages.Wait()
 
 	if err := context.Cause(ctx); err != nil || errors.Is(readErr, io.EOF) {
@@ -200,38 +194,38 @@ func (p *Pipeline) readAll(ctx context.Context, source Source, free, queue chan 
 	}
 }
 
-func (p *Pipeline) solveAll(ctx context.Context, free, queue chan *arrival, deliveries chan<- delivery) error {
-	deliver := func(d delivery) {
-		if done := <-p.latest; done.first != nil {
-			free <- done.first
-		}
-		deliveries <- d
-	}
+func (p *Pipeline) solveAll(ctx context.Context, free, queue chan *arrival, deliveries chan<- *Pair) error {
 	var first *arrival
-	turn, fresh := 0, true
+	var lent [2]*arrival // the frames of the latest pair
+	turn := 0
 	p.solver.SkipLambda = p.SkipLambda
 	for second := range queue {
 		if ctx.Err() != nil {
 			break
 		}
-		switch {
-		case first == nil:
-		case second.Break || first.Gray.Rect.Size() != second.Gray.Rect.Size():
-			deliver(delivery{first: first})
-			fresh = true
-		default:
-			// The last delivery waited for everyone to finish with the pair before it.
-			pair := &p.pairs[turn]
-			pair.First, pair.Second, pair.Arrived = &first.Frame, &second.Frame, second.at
-			pair.Fresh, pair.Options = fresh, *p.options.Load()
-			if err := p.solver.Solve(pair); err != nil {
-				return err
+		if first == nil || second.Break || first.Gray.Rect.Size() != second.Gray.Rect.Size() {
+			if first != nil && first != lent[1] {
+				free <- first
 			}
-			p.solved.Add(1)
-			deliver(delivery{first: first, pair: pair})
-			turn, fresh = 1-turn, false
+			first = second
+			continue
 		}
-		first = second
+		pair := &p.pairs[turn]
+		pair.First, pair.Second, pair.Arrived = &first.Frame, &second.Frame, second.at
+		pair.Fresh, pair.Options = first != lent[1], *p.options.Load()
+		if err := p.solver.Solve(pair); err != nil {
+			return err
+		}
+		p.solved.Add(1)
+
+		<-p.latest // everyone has now finished with the pair before, whose buffers can be used again
+		for _, frame := range lent {
+			if frame != nil && frame != first {
+				free <- frame
+			}
+		}
+		deliveries <- pair
+		lent, first, turn = [2]*arrival{first, second}, second, 1-turn
 	}
 	return nil
 }
