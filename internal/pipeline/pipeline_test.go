@@ -45,7 +45,13 @@ func (c *clip) Read(_ context.Context, frame *capture.Frame) error {
 	return nil
 }
 
-func picture(width, index int) *image.Gray { return scene.Pan(width, 32, 1, 0, 1).Gray(float64(index)) }
+var pan = scene.Pan(64, 32, 1, 0, 1)
+
+func picture(width, index int) *image.Gray {
+	narrowed := *pan
+	narrowed.Width = width
+	return narrowed.Gray(float64(index))
+}
 
 func start(t *testing.T, policy pipeline.Policy) *pipeline.Pipeline {
 	t.Helper()
