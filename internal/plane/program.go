@@ -98,7 +98,7 @@ func (u Use) reach() (x, y int) {
 // fits guards the assembly, which checks no bounds.
 func (u Use) fits(width, height int) bool {
 	p := u.Ref.Plane
-	if x, y := u.reach(); p == nil || max(x, y) > MaxReach || u.Access != At && (u.Ref.Dx != 0 || u.Ref.Dy != 0) {
+	if x, y := u.reach(); p == nil || p.PixelSize != u.PixelSize || max(x, y) > MaxReach || u.Access != At && (u.Ref.Dx != 0 || u.Ref.Dy != 0) {
 		return false
 	}
 	switch u.Access {
