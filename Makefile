@@ -38,7 +38,7 @@ check-generated: lint-setup
 		|| { echo "go generate failed, or changed files:" >&2; git status --short; exit 1; }
 
 test-arm64: lint-setup
-	$(TOOLS) GOARCH=arm64 CGO_ENABLED=0 go test -exec qemu-aarch64-static ./internal/kernel/...
+	$(TOOLS) GOARCH=arm64 CGO_ENABLED=0 go test -exec qemu-aarch64-static ./internal/kernel/... ./internal/plane
 
 lint-setup:
 	@scripts/setup.sh lint

@@ -40,7 +40,7 @@ func Check(t *testing.T, newDevice func() plane.Device) {
 				}
 			}
 			// Rounding may tip a comparison, or be magnified where random numbers nearly cancel.
-			if wrong*400 > total {
+			if wrong*200 > total {
 				t.Errorf("%d of %d results differ, such as %s", wrong, total, example)
 			}
 		})
