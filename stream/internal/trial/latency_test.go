@@ -74,11 +74,12 @@ const readCodes = `
 
 // A view is drawn only once its flow is solved, so "source" takes as long as "flow" would.
 func TestLatency(t *testing.T) {
+	buildNetwork(t, "") // unused, but a browser on no network does no WebRTC
 	camera := newCodedCamera()
 	feed := httptest.NewServer(camera)
 	t.Cleanup(feed.Close)
 	root := serve(t, "", feed.URL+"/video.mjpg", "--listen=127.0.0.1:0")
-	p := openPage(t, root, "source", "allow-loopback-in-peer-connection")
+	p := openPage(t, root, "source")
 	route(t, p)
 	time.Sleep(2 * time.Second)
 	p.Do(fmt.Sprintf(readCodes, 1.0, codeBits))
