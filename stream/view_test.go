@@ -145,6 +145,19 @@ func TestVanishedViewersAndDeadOffersAreRemoved(t *testing.T) {
 	})
 }
 
+func TestAViewerMayHaveTheAddressOfAVanishedOne(t *testing.T) {
+	s := startServer(t, Options{})
+	s.patience = time.Hour
+	publish(t, s.View("flow"), noise(64, 48))
+	gone := streamtest.Watch(t, s.URL()+"whep/flow")
+	gone.WaitFrames(t, 1)
+	gone.Socket.Dead.Store(true)
+	gone.Close()
+	next := streamtest.NewClientAt(t, webrtc.NetworkTypeUDP4, gone.Socket.LocalAddr().String())
+	defer next.Close()
+	next.Play(t, s.URL()+"whep/flow").WaitFrames(t, 5)
+}
+
 func TestMediaClock(t *testing.T) {
 	const ms = time.Millisecond
 	var clock mediaClock

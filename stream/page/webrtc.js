@@ -340,6 +340,7 @@ export function sendCamera(camera, onStatus = () => {}) {
 
 /**
  * Reads server-sent events, and reconnects by itself. EventSource cannot send a token.
+ * The server must write every second or two: after an outage, a new connection is far quicker than TCP's retries.
  * @param {string} path
  * @param {(data: string, name: string) => void} onMessage
  * @param {OnStatus} [onStatus]
@@ -358,7 +359,7 @@ export function events(path, onMessage, onStatus = () => {}) {
       let text = "";
       for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
         clearTimeout(silence);
-        silence = setTimeout(end, connectTimeout);
+        silence = setTimeout(end, 2500);
         const blocks = (text + chunk.value).split("\n\n");
         text = blocks.pop() ?? "";
         for (const block of blocks) {

@@ -37,10 +37,8 @@ func Open(address string, patience time.Duration) (*Port, error) {
 	_ = socket.SetReadBuffer(4 << 20)
 	_ = socket.SetWriteBuffer(4 << 20)
 	bound := listener.Addr().(*net.TCPAddr).AddrPort()
-	p := &Port{address: netip.AddrPortFrom(bound.Addr().Unmap(), bound.Port()), splitter: split(listener, patience)}
-	p.udp = ice.NewUDPMuxDefault(ice.UDPMuxParams{
-		UDPConn: anyAddressSocket{socket}, Net: standInNet{}, Logger: silent.NewLogger(""),
-	})
+	p := &Port{address: unmap(bound), splitter: split(listener, patience)}
+	p.udp = newUDPMux(socket)
 	p.tcp = lastingTCPMux{ice.NewTCPMuxDefault(ice.TCPMuxParams{
 		Listener: p.splitter.ice, Logger: silent.NewLogger(""), ReadBufferSize: 16,
 		WriteBufferSize:      512 << 10, // beyond this a stalled viewer loses packets; a write never blocks
@@ -99,7 +97,7 @@ func (p *Port) Close() error {
 	return errors.Join(p.splitter.close(), p.udp.Close(), p.tcp.Close())
 }
 
-// pion lists the machine's addresses once, and lets all those of a shared socket compete for its packets.
+// pion wants a socket for each address that it offers, and can offer none beside the machine's.
 // So it is shown one address of each family, which never reaches a packet or a client.
 var (
 	standIn4 = netip.MustParseAddr("127.0.0.1")
@@ -118,13 +116,6 @@ func interfaceWith(addresses ...netip.Addr) []*transport.Interface {
 		only.AddAddress(&net.IPAddr{IP: address.AsSlice()})
 	}
 	return []*transport.Interface{only}
-}
-
-// anyAddressSocket makes pion ask standInNet for the socket's addresses.
-type anyAddressSocket struct{ *net.UDPConn }
-
-func (s anyAddressSocket) LocalAddr() net.Addr {
-	return &net.UDPAddr{IP: net.IPv6unspecified, Port: s.UDPConn.LocalAddr().(*net.UDPAddr).Port}
 }
 
 // lastingTCPMux keeps a session reading when one of its TCP connections ends.

@@ -58,7 +58,12 @@ func (s *FaultySocket) WriteTo(b []byte, to net.Addr) (int, error) {
 
 // NewClient returns a client that uses one kind of network.
 func NewClient(t testing.TB, network webrtc.NetworkType) *Client {
-	c := &Client{Socket: &FaultySocket{PacketConn: Must(net.ListenPacket("udp", "127.0.0.1:0"))}}
+	return NewClientAt(t, network, "127.0.0.1:0")
+}
+
+// NewClientAt is NewClient with the address of the UDP socket.
+func NewClientAt(t testing.TB, network webrtc.NetworkType, address string) *Client {
+	c := &Client{Socket: &FaultySocket{PacketConn: Must(net.ListenPacket("udp", address))}}
 	var settings webrtc.SettingEngine
 	settings.LoggerFactory = &logging.DefaultLoggerFactory{Writer: io.Discard}
 	settings.SetNetworkTypes([]webrtc.NetworkType{network})

@@ -64,34 +64,38 @@ const readCodes = `
 	window.codes = [];
 	window.onShown = async ({expectedDisplayTime}) => {
 		const frame = new VideoFrame(video), width = video.videoWidth * %g, bits = %d;
+		const onScreen = Date.now() + Math.max(expectedDisplayTime - performance.now(), 0);
 		const luma = new Uint8Array(width * 8);
 		await frame.copyTo(luma, {rect: {x: 0, y: 8, width, height: 2}});
 		frame.close();
 		let number = 0;
 		for (let bit = 0; bit < bits; bit++) number |= (luma[Math.floor((bit + 0.5) * width / bits)] > 128) << bit;
-		codes.push([number, Date.now() - performance.now() + expectedDisplayTime]);
+		codes.push([number, onScreen]);
 	}`
 
-// A view is drawn only once its flow is solved, so "source" takes as long as "flow" would.
+// Views are drawn once their flow is solved. The mosaic shows the first frame of each pair, and so waits for the second.
 func TestLatency(t *testing.T) {
 	buildNetwork(t, "") // unused, but a browser on no network does no WebRTC
 	camera := newCodedCamera()
 	feed := httptest.NewServer(camera)
 	t.Cleanup(feed.Close)
-	root := serve(t, "", feed.URL+"/video.mjpg", "--listen=127.0.0.1:0")
-	p := openPage(t, root, "source")
-	route(t, p)
-	time.Sleep(2 * time.Second)
-	p.Do(fmt.Sprintf(readCodes, 1.0, codeBits))
-	played := measure(p, 15*time.Second)
-	var ages []time.Duration
-	for _, code := range browsertest.Eval[[][2]float64](p, "codes") {
-		ages = append(ages, camera.age(int(code[0]), time.UnixMicro(int64(1000*code[1]))).Round(time.Millisecond))
-	}
-	slices.Sort(ages)
-	median := ages[len(ages)/2]
-	t.Logf("capture to display over %d frames: least %v, median %v, 95th percentile %v; %+v", len(ages), ages[0], median, ages[len(ages)*95/100], played)
-	if median > 80*time.Millisecond {
-		t.Error("want a median of 80 ms")
+	for view, codeWidth := range map[string]float64{"source": 1, "mosaic": 0.5} {
+		t.Run(view, func(t *testing.T) {
+			p := openPage(t, serve(t, "", feed.URL+"/video.mjpg", "--listen=127.0.0.1:0"), view)
+			route(t, p)
+			time.Sleep(2 * time.Second)
+			p.Do(fmt.Sprintf(readCodes, codeWidth, codeBits))
+			played := measure(p, 15*time.Second)
+			var ages []time.Duration
+			for _, code := range browsertest.Eval[[][2]float64](p, "codes") {
+				ages = append(ages, camera.age(int(code[0]), time.UnixMicro(int64(1000*code[1]))).Round(time.Millisecond))
+			}
+			slices.Sort(ages)
+			median := ages[len(ages)/2]
+			t.Logf("capture to display over %d frames: least %v, median %v, 95th percentile %v; %+v", len(ages), ages[0], median, ages[len(ages)*95/100], played)
+			if median > 80*time.Millisecond {
+				t.Error("want a median of 80 ms")
+			}
+		})
 	}
 }

@@ -19,7 +19,7 @@ import (
 func TestFiftyViewers(t *testing.T) {
 	for _, view := range []string{"flow", "source"} {
 		t.Run(view, func(t *testing.T) {
-			root := serve(t, "", "--listen=127.0.0.1:0")
+			root := serve(t, "", "--listen=127.0.0.1:0", "--size=1280x720")
 			viewers := make([]*streamtest.Client, 50)
 			var slowestStart time.Duration
 			for i := range viewers {

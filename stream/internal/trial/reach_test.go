@@ -125,7 +125,7 @@ func TestThePageExplainsAClosedPort(t *testing.T) {
 func TestLossAndOutage(t *testing.T) {
 	link, poor := buildNetwork(t, ""), wireState{loss: 0.05, delay: 50 * time.Millisecond}
 	link.set(poor)
-	serve(t, "server", "--listen=:8080", "--token=secret")
+	serve(t, "server", "--listen=:8080", "--token=secret", "--size=1280x720")
 	p := openPage(t, "http://"+serverAddress+":8080/", "source")
 	route(t, p)
 	got := measure(p, 15*time.Second)
@@ -139,9 +139,11 @@ func TestLossAndOutage(t *testing.T) {
 		p.Do("shown.length = 0")
 		link.set(poor)
 		restored := time.Now()
-		p.Wait(`shown.length >= 3 && document.getElementById("cover").hidden`)
+		p.Wait("shown.length >= 3")
+		video := time.Since(restored)
+		p.Wait(`document.getElementById("cover").hidden`)
 		back := time.Since(restored)
-		t.Logf("back %v after an outage of 5 s, then %+v", back.Round(10*time.Millisecond), measure(p, 3*time.Second))
+		t.Logf("after an outage of 5 s: video in %.2f s, the whole page in %.2f s, then %+v", video.Seconds(), back.Seconds(), measure(p, 3*time.Second))
 		if back > 3*time.Second {
 			t.Error("want 3 s")
 		}
@@ -152,7 +154,7 @@ func TestANarrowLinkBesideAWideOne(t *testing.T) {
 	link := buildNetwork(t, "")
 	link.set(wireState{delay: 20 * time.Millisecond, bitrate: 700e3})
 	// This once the viewer's host serves, so that the wide link is loopback.
-	serve(t, "", "--listen=:8080", "--token=secret")
+	serve(t, "", "--listen=:8080", "--token=secret", "--size=1280x720")
 	wide := streamtest.Watch(t, "http://127.0.0.1:8080/whep/source", "Authorization", "Bearer secret")
 	t.Setenv("CHROMIUM", chromiumOn(t, "server"))
 	p := openPage(t, "http://10.1.0.2:8080/", "source")
