@@ -11,6 +11,7 @@ import (
 
 	"github.com/adaflow/adaflow/flow"
 	"github.com/adaflow/adaflow/flow/eval"
+	"github.com/adaflow/adaflow/internal/fit"
 	"github.com/adaflow/adaflow/internal/plane"
 	"github.com/adaflow/adaflow/internal/solver"
 )
@@ -43,6 +44,17 @@ func (b *bench) solve(p *pair) (*flow.Field, error) {
 	s.Rule = b.design.Rule()
 	s.Rule.Static = b.static
 	return s.field, s.Pair(p.first, p.second, s.field.U, s.field.V, s.field.Lambda)
+}
+
+func (b *bench) task(pairs []*pair) *fit.Task {
+	task := &fit.Task{Constants: []any{&b.design.Constants}, Cases: len(pairs), Loss: func(i int) (float64, error) {
+		b.design.Static = min(b.design.Static, 0.999)
+		return b.loss(pairs[i])
+	}}
+	if b.design.Paper != nil {
+		task.Constants = append(task.Constants, b.design.Paper)
+	}
+	return task
 }
 
 // loss is the logarithm of the error, so that each pair counts alike. Still and very slow pairs, which pull

@@ -44,7 +44,7 @@ func (c *cli) Run() error {
 		return err
 	}
 	bench := &bench{design: design, static: c.Static, quiet: c.Quiet, bySize: map[image.Point]station{}}
-	if err := fit(bench, pairs, c.Rounds, c.Seed); err != nil {
+	if err := bench.task(pairs).Run(c.Rounds, c.Seed); err != nil {
 		return err
 	}
 	if err := bench.report(os.Stdout, pairs); err != nil || c.Out == "" {

@@ -21,8 +21,6 @@ type pair struct {
 	probes []int
 	// motion is the mean length of the true flow.
 	motion float64
-	// swing is how much the pair's loss usually differs between two probes of the constants.
-	swing float64
 }
 
 func loadPairs(datasets []string) (pairs []*pair, err error) {
@@ -43,7 +41,7 @@ func loadPairs(datasets []string) (pairs []*pair, err error) {
 }
 
 func loadPair(names eval.Pair) (p *pair, err error) {
-	p = &pair{set: names.Set, swing: 0.06}
+	p = &pair{set: names.Set}
 	if p.first, p.second, err = capture.ReadPair(names.First, names.Second); err != nil {
 		return nil, err
 	}

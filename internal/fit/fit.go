@@ -1,9 +1,11 @@
-package main
+// Package fit tunes the constants of a solver, by simultaneous perturbation.
+package fit
 
 import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strconv"
 )
 
@@ -34,16 +36,26 @@ func constantsOf(v reflect.Value) (constants []*constant) {
 	return constants
 }
 
-// fit is simultaneous perturbation: each pair is solved twice a round, with all constants moved at random, and then the opposite way.
-func fit(b *bench, pairs []*pair, rounds int, seed uint64) error {
-	constants := constantsOf(reflect.ValueOf(&b.design.Constants).Elem())
-	if b.design.Paper != nil {
-		constants = append(constants, constantsOf(reflect.ValueOf(b.design.Paper).Elem())...)
+// Task is a loss to lower.
+type Task struct {
+	// Constants point to the structs of floats that may change.
+	Constants []any
+	// Loss scores one of the Cases with the constants as they stand. It should be the logarithm of an error.
+	Cases int
+	Loss  func(index int) (float64, error)
+}
+
+// Run solves each case twice a round, with all constants moved at random, and then the opposite way.
+func (task *Task) Run(rounds int, seed uint64) error {
+	var constants []*constant
+	for _, pointer := range task.Constants {
+		constants = append(constants, constantsOf(reflect.ValueOf(pointer).Elem())...)
 	}
+	swings := slices.Repeat([]float64{0.06}, task.Cases)
 	random := rand.New(rand.NewPCG(seed, 0))
 	for round := range rounds {
-		for _, p := range pairs {
-			if err := probe(b, p, constants, random); err != nil {
+		for i := range swings {
+			if err := task.probe(i, &swings[i], constants, random); err != nil {
 				return err
 			}
 		}
@@ -62,7 +74,8 @@ func fit(b *bench, pairs []*pair, rounds int, seed uint64) error {
 	return nil
 }
 
-func probe(b *bench, p *pair, constants []*constant, random *rand.Rand) error {
+// probe gathers evidence from one case. Its swing is how much its loss usually differs between two probes.
+func (task *Task) probe(index int, swing *float64, constants []*constant, random *rand.Rand) error {
 	signs := make([]float64, len(constants))
 	for i := range signs {
 		signs[i] = float64(2*random.IntN(2) - 1)
@@ -72,16 +85,15 @@ func probe(b *bench, p *pair, constants []*constant, random *rand.Rand) error {
 		for i, c := range constants {
 			*c.value = float32(math.Exp(c.logarithm + side*signs[i]*probeSize))
 		}
-		b.design.Static = min(b.design.Static, 0.999)
-		loss, err := b.loss(p)
+		loss, err := task.Loss(index)
 		if err != nil {
 			return err
 		}
 		rise += side * loss
 	}
-	// A pair whose loss jumps about is clipped and counts for less.
-	limit, weight := min(2*p.swing, 0.12), math.Sqrt(min(0.04/p.swing, 1))
-	p.swing += 0.2 * (math.Abs(rise) - p.swing)
+	// A case whose loss jumps about is clipped and counts for less.
+	limit, weight := min(2**swing, 0.12), math.Sqrt(min(0.04 / *swing, 1))
+	*swing += 0.2 * (math.Abs(rise) - *swing)
 	rise = weight * min(max(rise, -limit), limit)
 	for i, c := range constants {
 		c.slope += rise * signs[i]
