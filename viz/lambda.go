@@ -25,9 +25,10 @@ func LambdaColor(share float64) color.RGBA {
 	sin, cos := math.Sincos((320 - 198*t) * math.Pi / 180)
 	a, b := chroma*cos, chroma*sin
 
-	l := math.Pow(lightness+0.3963377774*a+0.2158037573*b, 3)
-	m := math.Pow(lightness-0.1055613458*a-0.0638541728*b, 3)
-	s := math.Pow(lightness-0.0894841775*a-1.2914855480*b, 3)
+	l := lightness + 0.3963377774*a + 0.2158037573*b
+	m := lightness - 0.1055613458*a - 0.0638541728*b
+	s := lightness - 0.0894841775*a - 1.2914855480*b
+	l, m, s = l*l*l, m*m*m, s*s*s
 	return toRGBA([3]float64{
 		encodeSRGB(4.0767416621*l - 3.3077115913*m + 0.2309699292*s),
 		encodeSRGB(-1.2684380046*l + 2.6097574011*m - 0.3413193965*s),
