@@ -22,6 +22,7 @@ export function drawRegions(report) {
       svg("rect", { ...box, rx: 4, class: "halo" }),
       svg("rect", { ...box, rx: 4, class: "box" }),
     );
+    if (across < 420 && byId("screen").dataset.view === "mosaic") return group; // labels would hide the tile
     const text = `${across > 700 ? `#${id} ` : ""}${compass(direction)} ${digits(speed, 2)} ${report?.unit}`;
     const width = 6.5 * text.length;
     const [x, y] = [Math.min(box.x + 2, across - width), box.y > 16 ? box.y - 5 : box.y + 14];
