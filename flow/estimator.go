@@ -52,16 +52,19 @@ func New(width, height int, options Options) (*Estimator, error) {
 	if err := errors.Join(CheckSize(width, height), options.Validate()); err != nil {
 		return nil, err
 	}
-	e := &Estimator{size: image.Pt(width, height), device: plane.NewCPU(options.Instructions.widest(), options.Threads)}
+	e := &Estimator{size: image.Pt(width, height), device: options.attach()}
 	var err error
 	if e.solver, err = solver.New(e.device, width, height, options.Preset.design()); err != nil {
 		e.Close()
-		return nil, err
+		return nil, fmt.Errorf("preset %s at %d×%d: %w", options.Preset, width, height, err)
 	}
-	for _, name := range solver.Stages() {
-		e.stages = append(e.stages, StageTime{Name: name})
+	if options.Device == nil {
+		for _, name := range solver.Stages() {
+			e.stages = append(e.stages, StageTime{Name: name})
+		}
+		e.solver.Spent = e.count
 	}
-	e.solver.Rule, e.solver.Spent = options.Rule, e.count
+	e.solver.Rule = options.Rule
 	return e, nil
 }
 
@@ -144,9 +147,10 @@ func (e *Estimator) SetRule(rule adaptive.Rule) error {
 }
 
 // Stages returns the time that each stage of the last call took. The slice is reused.
+// It is empty on a [Device], which is not waited for between stages.
 func (e *Estimator) Stages() []StageTime { return e.stages }
 
-// Close stops the estimator's threads.
+// Close stops the estimator's threads, or frees its memory on a [Device].
 func (e *Estimator) Close() {
 	if e.device != nil {
 		e.device.Close()

@@ -43,6 +43,8 @@ type Options struct {
 	Threads int `json:"-"`
 	// Instructions caps the vector instructions.
 	Instructions Instructions `json:"-"`
+	// Device, if not nil, does the work instead of the CPU. Threads and Instructions then have no effect.
+	Device Device `json:"-"`
 }
 
 // Options returns the preset's defaults, with a thread for each CPU.

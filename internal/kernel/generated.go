@@ -2,7 +2,17 @@
 
 package kernel
 
-import "github.com/adaflow/adaflow/internal/plane"
+import (
+	_ "embed"
+	"unsafe"
+
+	"github.com/adaflow/adaflow/internal/plane"
+)
+
+// OpenCL is the source of every kernel in OpenCL C, each under the name of its type.
+//
+//go:embed generated.cl
+var OpenCL string
 
 // All returns a blank kernel of each kind.
 func All() []plane.Kernel {
@@ -66,6 +76,24 @@ func (k *AddTrend) Run(set plane.InstructionSet, region *plane.Region) {
 	}
 }
 
+// Words implements [plane.Kernel].
+func (k *AddTrend) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Trend.U[0]),
+		unsafe.Pointer(&k.Trend.U[2]),
+		unsafe.Pointer(&k.Trend.U[5]),
+		unsafe.Pointer(&k.Trend.U[1]),
+		unsafe.Pointer(&k.Trend.U[4]),
+		unsafe.Pointer(&k.Trend.U[3]),
+		unsafe.Pointer(&k.Trend.V[0]),
+		unsafe.Pointer(&k.Trend.V[2]),
+		unsafe.Pointer(&k.Trend.V[5]),
+		unsafe.Pointer(&k.Trend.V[1]),
+		unsafe.Pointer(&k.Trend.V[4]),
+		unsafe.Pointer(&k.Trend.V[3]),
+	}
+}
+
 // Uses implements [plane.Kernel].
 func (k *Assemble) Uses() []plane.Use {
 	return []plane.Use{
@@ -95,6 +123,18 @@ func (k *Assemble) Run(set plane.InstructionSet, region *plane.Region) {
 	}
 }
 
+// Words implements [plane.Kernel].
+func (k *Assemble) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Problem.Energy.Gain),
+		unsafe.Pointer(&k.Problem.Energy.Data.Squared),
+		unsafe.Pointer(&k.Problem.Energy.Release),
+		unsafe.Pointer(&k.Problem.Energy.Tether),
+		unsafe.Pointer(&k.Problem.Energy.Anchor),
+		unsafe.Pointer(&k.Problem.Energy.Damping),
+	}
+}
+
 // Uses implements [plane.Kernel].
 func (k *BlurByteRow) Uses() []plane.Use {
 	return []plane.Use{
@@ -108,6 +148,11 @@ func (k *BlurByteRow) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Out.Ref)
 	}
+}
+
+// Words implements [plane.Kernel].
+func (k *BlurByteRow) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
 }
 
 // Uses implements [plane.Kernel].
@@ -125,6 +170,11 @@ func (k *BlurColumn) Run(set plane.InstructionSet, region *plane.Region) {
 	}
 }
 
+// Words implements [plane.Kernel].
+func (k *BlurColumn) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
+}
+
 // Uses implements [plane.Kernel].
 func (k *BlurRow) Uses() []plane.Use {
 	return []plane.Use{
@@ -138,6 +188,11 @@ func (k *BlurRow) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Out.Ref)
 	}
+}
+
+// Words implements [plane.Kernel].
+func (k *BlurRow) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
 }
 
 // Uses implements [plane.Kernel].
@@ -158,6 +213,18 @@ func (k *Challenge) Uses() []plane.Use {
 func (k *Challenge) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Contest.Out.Flow.U.Ref, &k.Contest.Out.Flow.V.Ref, &k.Contest.Out.Cost.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Challenge) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Contest.Candidates[0].NudgeU),
+		unsafe.Pointer(&k.Contest.Candidates[0].NudgeV),
+		unsafe.Pointer(&k.Contest.Candidates[1].NudgeU),
+		unsafe.Pointer(&k.Contest.Candidates[1].NudgeV),
+		unsafe.Pointer(&k.Contest.Handicap.Share),
+		unsafe.Pointer(&k.Contest.Handicap.Amount),
 	}
 }
 
@@ -185,6 +252,18 @@ func (k *Choose) Run(set plane.InstructionSet, region *plane.Region) {
 	}
 }
 
+// Words implements [plane.Kernel].
+func (k *Choose) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Contest.Candidates[0].NudgeU),
+		unsafe.Pointer(&k.Contest.Candidates[0].NudgeV),
+		unsafe.Pointer(&k.Contest.Candidates[1].NudgeU),
+		unsafe.Pointer(&k.Contest.Candidates[1].NudgeV),
+		unsafe.Pointer(&k.Contest.Handicap.Share),
+		unsafe.Pointer(&k.Contest.Handicap.Amount),
+	}
+}
+
 // Uses implements [plane.Kernel].
 func (k *Compare) Uses() []plane.Use {
 	return []plane.Use{
@@ -204,6 +283,20 @@ func (k *Compare) Uses() []plane.Use {
 func (k *Compare) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Compare) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Candidates[0].NudgeU),
+		unsafe.Pointer(&k.Candidates[0].NudgeV),
+		unsafe.Pointer(&k.Landing.LastX),
+		unsafe.Pointer(&k.Landing.LastY),
+		unsafe.Pointer(&k.Matching.Outside),
+		unsafe.Pointer(&k.Matching.Cap),
+		unsafe.Pointer(&k.Candidates[1].NudgeU),
+		unsafe.Pointer(&k.Candidates[1].NudgeV),
 	}
 }
 
@@ -228,6 +321,11 @@ func (k *Constrain) Run(set plane.InstructionSet, region *plane.Region) {
 	}
 }
 
+// Words implements [plane.Kernel].
+func (k *Constrain) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
+}
+
 // Uses implements [plane.Kernel].
 func (k *Copy) Uses() []plane.Use {
 	return []plane.Use{
@@ -241,6 +339,11 @@ func (k *Copy) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Out.Ref)
 	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Copy) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
 }
 
 // Uses implements [plane.Kernel].
@@ -258,6 +361,15 @@ func (k *Describe) Run(set plane.InstructionSet, region *plane.Region) {
 	}
 }
 
+// Words implements [plane.Kernel].
+func (k *Describe) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Matching.Diagonal),
+		unsafe.Pointer(&k.Matching.Curve),
+		unsafe.Pointer(&k.Matching.FloorSquared),
+	}
+}
+
 // Uses implements [plane.Kernel].
 func (k *Double) Uses() []plane.Use {
 	return []plane.Use{
@@ -270,6 +382,13 @@ func (k *Double) Uses() []plane.Use {
 func (k *Double) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Double) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Gain),
 	}
 }
 
@@ -291,6 +410,15 @@ func (k *Doubt) Run(set plane.InstructionSet, region *plane.Region) {
 	}
 }
 
+// Words implements [plane.Kernel].
+func (k *Doubt) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Suspicion.Leave),
+		unsafe.Pointer(&k.Suspicion.Pool),
+		unsafe.Pointer(&k.Suspicion.Squeeze),
+	}
+}
+
 // Uses implements [plane.Kernel].
 func (k *DrawTrend) Uses() []plane.Use {
 	return []plane.Use{
@@ -306,6 +434,24 @@ func (k *DrawTrend) Run(set plane.InstructionSet, region *plane.Region) {
 	}
 }
 
+// Words implements [plane.Kernel].
+func (k *DrawTrend) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Trend.U[0]),
+		unsafe.Pointer(&k.Trend.U[2]),
+		unsafe.Pointer(&k.Trend.U[5]),
+		unsafe.Pointer(&k.Trend.U[1]),
+		unsafe.Pointer(&k.Trend.U[4]),
+		unsafe.Pointer(&k.Trend.U[3]),
+		unsafe.Pointer(&k.Trend.V[0]),
+		unsafe.Pointer(&k.Trend.V[2]),
+		unsafe.Pointer(&k.Trend.V[5]),
+		unsafe.Pointer(&k.Trend.V[1]),
+		unsafe.Pointer(&k.Trend.V[4]),
+		unsafe.Pointer(&k.Trend.V[3]),
+	}
+}
+
 // Uses implements [plane.Kernel].
 func (k *Fill) Uses() []plane.Use {
 	return []plane.Use{
@@ -317,6 +463,13 @@ func (k *Fill) Uses() []plane.Use {
 func (k *Fill) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Fill) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Value),
 	}
 }
 
@@ -335,6 +488,11 @@ func (k *Halve) Run(set plane.InstructionSet, region *plane.Region) {
 	}
 }
 
+// Words implements [plane.Kernel].
+func (k *Halve) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
+}
+
 // Uses implements [plane.Kernel].
 func (k *HalveBytes) Uses() []plane.Use {
 	return []plane.Use{
@@ -348,6 +506,11 @@ func (k *HalveBytes) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Out.Ref)
 	}
+}
+
+// Words implements [plane.Kernel].
+func (k *HalveBytes) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
 }
 
 // Uses implements [plane.Kernel].
@@ -370,6 +533,16 @@ func (k *Lambda) Uses() []plane.Use {
 func (k *Lambda) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Lambda) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Problem.Energy.Data.Squared),
+		unsafe.Pointer(&k.Problem.Energy.Data.Threshold),
+		unsafe.Pointer(&k.Problem.Energy.Rule.Slope),
+		unsafe.Pointer(&k.Problem.Energy.Rule.Alpha),
 	}
 }
 
@@ -401,6 +574,16 @@ func (k *LastSweep) Run(set plane.InstructionSet, region *plane.Region) {
 	}
 }
 
+// Words implements [plane.Kernel].
+func (k *LastSweep) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Sweep.Stride.Now),
+		unsafe.Pointer(&k.Sweep.Stride.Before),
+		unsafe.Pointer(&k.Sweep.Stride.First),
+		unsafe.Pointer(&k.Sweep.Stride.Around),
+	}
+}
+
 // Uses implements [plane.Kernel].
 func (k *Linearise) Uses() []plane.Use {
 	return []plane.Use{
@@ -426,6 +609,14 @@ func (k *Linearise) Run(set plane.InstructionSet, region *plane.Region) {
 	}
 }
 
+// Words implements [plane.Kernel].
+func (k *Linearise) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Constancy.Brightness),
+		unsafe.Pointer(&k.Constancy.FloorSquared),
+	}
+}
+
 // Uses implements [plane.Kernel].
 func (k *Median) Uses() []plane.Use {
 	return []plane.Use{
@@ -439,6 +630,11 @@ func (k *Median) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Out.Ref)
 	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Median) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
 }
 
 // Uses implements [plane.Kernel].
@@ -463,6 +659,11 @@ func (k *Misfit) Run(set plane.InstructionSet, region *plane.Region) {
 	}
 }
 
+// Words implements [plane.Kernel].
+func (k *Misfit) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
+}
+
 // Uses implements [plane.Kernel].
 func (k *Recall) Uses() []plane.Use {
 	return []plane.Use{
@@ -479,6 +680,28 @@ func (k *Recall) Uses() []plane.Use {
 func (k *Recall) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Out.Flow.U.Ref, &k.Out.Flow.V.Ref, &k.Out.Lambda.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Recall) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Zoom),
+		unsafe.Pointer(&k.Memory.Offset.U[0]),
+		unsafe.Pointer(&k.Memory.Offset.U[2]),
+		unsafe.Pointer(&k.Memory.Offset.U[5]),
+		unsafe.Pointer(&k.Memory.Offset.U[1]),
+		unsafe.Pointer(&k.Memory.Offset.U[4]),
+		unsafe.Pointer(&k.Memory.Offset.U[3]),
+		unsafe.Pointer(&k.Memory.Offset.V[0]),
+		unsafe.Pointer(&k.Memory.Offset.V[2]),
+		unsafe.Pointer(&k.Memory.Offset.V[5]),
+		unsafe.Pointer(&k.Memory.Offset.V[1]),
+		unsafe.Pointer(&k.Memory.Offset.V[4]),
+		unsafe.Pointer(&k.Memory.Offset.V[3]),
+		unsafe.Pointer(&k.Memory.Pace),
+		unsafe.Pointer(&k.LastX),
+		unsafe.Pointer(&k.LastY),
 	}
 }
 
@@ -500,6 +723,18 @@ func (k *Resemble) Uses() []plane.Use {
 func (k *Resemble) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Agreement.Ref, &k.Evidence.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Resemble) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Grid.Left),
+		unsafe.Pointer(&k.Grid.StepX),
+		unsafe.Pointer(&k.Grid.Top),
+		unsafe.Pointer(&k.Grid.StepY),
+		unsafe.Pointer(&k.Zoom),
+		unsafe.Pointer(&k.Shrink),
 	}
 }
 
@@ -529,6 +764,15 @@ func (k *Reweigh) Run(set plane.InstructionSet, region *plane.Region) {
 	}
 }
 
+// Words implements [plane.Kernel].
+func (k *Reweigh) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Splitting.Mu),
+		unsafe.Pointer(&k.Splitting.Rule.Slope),
+		unsafe.Pointer(&k.Splitting.Rule.Alpha),
+	}
+}
+
 // Uses implements [plane.Kernel].
 func (k *Sample) Uses() []plane.Use {
 	return []plane.Use{
@@ -541,6 +785,16 @@ func (k *Sample) Uses() []plane.Use {
 func (k *Sample) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Sample) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Grid.Left),
+		unsafe.Pointer(&k.Grid.StepX),
+		unsafe.Pointer(&k.Grid.Top),
+		unsafe.Pointer(&k.Grid.StepY),
 	}
 }
 
@@ -565,6 +819,14 @@ func (k *ShrinkGradient) Run(set plane.InstructionSet, region *plane.Region) {
 	}
 }
 
+// Words implements [plane.Kernel].
+func (k *ShrinkGradient) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Splitting.Eta),
+		unsafe.Pointer(&k.Splitting.Coupling),
+	}
+}
+
 // Uses implements [plane.Kernel].
 func (k *Soften) Uses() []plane.Use {
 	return []plane.Use{
@@ -578,6 +840,11 @@ func (k *Soften) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Out.Ref)
 	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Soften) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
 }
 
 // Uses implements [plane.Kernel].
@@ -606,6 +873,14 @@ func (k *SolveData) Run(set plane.InstructionSet, region *plane.Region) {
 	}
 }
 
+// Words implements [plane.Kernel].
+func (k *SolveData) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Splitting.Mu),
+		unsafe.Pointer(&k.Splitting.Theta),
+	}
+}
+
 // Uses implements [plane.Kernel].
 func (k *SolveSmooth) Uses() []plane.Use {
 	return []plane.Use{
@@ -624,6 +899,13 @@ func (k *SolveSmooth) Uses() []plane.Use {
 func (k *SolveSmooth) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Next.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *SolveSmooth) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Splitting.Theta),
 	}
 }
 
@@ -675,6 +957,19 @@ func (k *Spread) Uses() []plane.Use {
 func (k *Spread) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Out.U.Ref, &k.Out.V.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Spread) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Spreading.Self),
+		unsafe.Pointer(&k.Spreading.SelfFloor),
+		unsafe.Pointer(&k.Spreading.Scale),
+		unsafe.Pointer(&k.Spreading.Behind),
+		unsafe.Pointer(&k.Spreading.Shade),
+		unsafe.Pointer(&k.Spreading.Differ),
+		unsafe.Pointer(&k.Spreading.DifferFloor),
 	}
 }
 
@@ -732,6 +1027,21 @@ func (k *SpreadInTime) Run(set plane.InstructionSet, region *plane.Region) {
 	}
 }
 
+// Words implements [plane.Kernel].
+func (k *SpreadInTime) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Spread.Spreading.Self),
+		unsafe.Pointer(&k.Spread.Spreading.SelfFloor),
+		unsafe.Pointer(&k.Spread.Spreading.Scale),
+		unsafe.Pointer(&k.Spread.Spreading.Behind),
+		unsafe.Pointer(&k.Spread.Spreading.Shade),
+		unsafe.Pointer(&k.Spread.Spreading.Differ),
+		unsafe.Pointer(&k.Spread.Spreading.DifferFloor),
+		unsafe.Pointer(&k.Spread.Spreading.Past),
+		unsafe.Pointer(&k.Spread.Spreading.PastDiffer),
+	}
+}
+
 // Uses implements [plane.Kernel].
 func (k *Stack) Uses() []plane.Use {
 	return []plane.Use{
@@ -747,6 +1057,11 @@ func (k *Stack) Run(set plane.InstructionSet, region *plane.Region) {
 	}
 }
 
+// Words implements [plane.Kernel].
+func (k *Stack) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
+}
+
 // Uses implements [plane.Kernel].
 func (k *SumColumn) Uses() []plane.Use {
 	return []plane.Use{
@@ -760,6 +1075,11 @@ func (k *SumColumn) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Out.Ref)
 	}
+}
+
+// Words implements [plane.Kernel].
+func (k *SumColumn) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
 }
 
 // Uses implements [plane.Kernel].
@@ -788,6 +1108,16 @@ func (k *Sweep) Run(set plane.InstructionSet, region *plane.Region) {
 	}
 }
 
+// Words implements [plane.Kernel].
+func (k *Sweep) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Stride.Now),
+		unsafe.Pointer(&k.Stride.Before),
+		unsafe.Pointer(&k.Stride.First),
+		unsafe.Pointer(&k.Stride.Around),
+	}
+}
+
 // Uses implements [plane.Kernel].
 func (k *WarpCubic) Uses() []plane.Use {
 	return []plane.Use{
@@ -810,6 +1140,14 @@ func (k *WarpCubic) Run(set plane.InstructionSet, region *plane.Region) {
 	}
 }
 
+// Words implements [plane.Kernel].
+func (k *WarpCubic) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Warp.Landing.LastX),
+		unsafe.Pointer(&k.Warp.Landing.LastY),
+	}
+}
+
 // Uses implements [plane.Kernel].
 func (k *WarpFine) Uses() []plane.Use {
 	return []plane.Use{
@@ -829,6 +1167,14 @@ func (k *WarpFine) Uses() []plane.Use {
 func (k *WarpFine) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Warp.Out.Inset.Ref, &k.Warp.Out.Mean.Ref, &k.Warp.Out.Change.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *WarpFine) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Warp.Landing.LastX),
+		unsafe.Pointer(&k.Warp.Landing.LastY),
 	}
 }
 
@@ -858,6 +1204,19 @@ func (k *Weigh) Run(set plane.InstructionSet, region *plane.Region) {
 	}
 }
 
+// Words implements [plane.Kernel].
+func (k *Weigh) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Problem.Energy.EdgeSlope),
+		unsafe.Pointer(&k.Problem.Energy.EdgeFloor),
+		unsafe.Pointer(&k.Problem.Energy.Smoothness.Squared),
+		unsafe.Pointer(&k.Problem.Energy.Data.Squared),
+		unsafe.Pointer(&k.Problem.Energy.Data.Threshold),
+		unsafe.Pointer(&k.Problem.Energy.Rule.Slope),
+		unsafe.Pointer(&k.Problem.Energy.Rule.Alpha),
+	}
+}
+
 // Uses implements [plane.Kernel].
 func (k *Widen) Uses() []plane.Use {
 	return []plane.Use{
@@ -871,4 +1230,9 @@ func (k *Widen) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
 		region.Each(k.pixel, &k.Out.Ref)
 	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Widen) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
 }

@@ -4,7 +4,9 @@
 
 package kernel
 
-import "github.com/adaflow/adaflow/internal/plane"
+import (
+	"github.com/adaflow/adaflow/internal/plane"
+)
 
 func (k *AddTrend) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false

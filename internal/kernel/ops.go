@@ -1,7 +1,7 @@
 // Package kernel holds the arithmetic of the solvers, each piece written once as a function of one pixel.
 //
 // A kernel is a struct of planes and settings with a method pixel. That method is the portable path, and
-// `go generate` turns it into AVX2, AVX-512 and NEON loops. So it keeps to what the generator can follow:
+// `go generate` turns it into AVX2, AVX-512 and NEON loops, and OpenCL C. So it keeps to what the generator can follow:
 //
 //   - float32 and int32 arithmetic with + − * & | ^, shifts by a constant, < and >, min, max, conversions,
 //     and the primitives in this file. There is no division (use rcp) and no branch (use pick).

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-func goFile(constraint, pkg, body string) string {
-	text, err := format.Source(fmt.Appendf(nil, "%s%spackage %s\n\nimport \"github.com/adaflow/adaflow/internal/plane\"\n%s", header, constraint, pkg, body))
+func goFile(constraint, pkg, imports, body string) string {
+	text, err := format.Source(fmt.Appendf(nil, "%s%spackage %s\n\nimport (%s\"github.com/adaflow/adaflow/internal/plane\")\n%s", header, constraint, pkg, imports, body))
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -18,6 +18,7 @@ func goFile(constraint, pkg, body string) string {
 // portableGlue writes the methods that make each kernel a plane.Kernel, and a list of them all.
 func portableGlue(pkg string, kernels []*kernel) string {
 	var out strings.Builder
+	out.WriteString("\n// OpenCL is the source of every kernel in OpenCL C, each under the name of its type.\n//\n//go:embed generated.cl\nvar OpenCL string\n")
 	out.WriteString("\n// All returns a blank kernel of each kind.\nfunc All() []plane.Kernel {\nreturn []plane.Kernel{\n")
 	for _, k := range kernels {
 		fmt.Fprintf(&out, "new(%s),\n", k.name)
@@ -38,8 +39,13 @@ func portableGlue(pkg string, kernels []*kernel) string {
 		}
 		fmt.Fprintf(&out, "}\n}\n\n// Run implements [plane.Kernel].\nfunc (k *%s) Run(set plane.InstructionSet, region *plane.Region) {\n", k.name)
 		fmt.Fprintf(&out, "if !k.vector(set, region) {\nregion.Each(k.pixel%s)\n}\n}\n", outputs)
+		fmt.Fprintf(&out, "\n// Words implements [plane.Kernel].\nfunc (k *%s) Words() []unsafe.Pointer {\nreturn []unsafe.Pointer{\n", k.name)
+		for _, setting := range k.settings() {
+			fmt.Fprintf(&out, "unsafe.Pointer(&%s),\n", setting.field.path)
+		}
+		out.WriteString("}\n}\n")
 	}
-	return goFile("", pkg, out.String())
+	return goFile("", pkg, "\n_ \"embed\"\n\"unsafe\"\n\n", out.String())
 }
 
 func assemblyName(k *kernel, t target) string { return "run" + k.name + t.name() }
@@ -58,7 +64,7 @@ func vectorGlue(pkg string, kernels []*kernel, targets []target) string {
 		}
 	}
 	if len(targets) == 0 {
-		return goFile("//go:build !amd64 && !arm64\n\n", pkg, out.String())
+		return goFile("//go:build !amd64 && !arm64\n\n", pkg, "", out.String())
 	}
-	return goFile("", pkg, out.String())
+	return goFile("", pkg, "", out.String())
 }

@@ -1,9 +1,9 @@
-// Command kernelgen turns the kernels of the package in the current folder into vector assembly.
+// Command kernelgen turns the kernels of the package in the current folder into vector assembly and OpenCL C.
 //
 // A kernel is a struct with a method pixel(p plane.Pixel). The generator runs that method symbolically
 // (trace.go), which leaves a straight-line graph of operations (graph.go); rewrites the graph into one
 // instruction set's operations (lower.go); gives registers to it (allocate.go); and wraps it in loops over
-// rows and columns (x86.go, neon.go).
+// rows and columns (x86.go, neon.go). OpenCL C is written straight from the graph (opencl.go).
 package main
 
 import (
@@ -28,6 +28,7 @@ func main() {
 		files["generated_"+arch+".s"] = assembly(kernels, targets)
 	}
 	files["generated_other.go"] = vectorGlue(source.pkg.Name(), kernels, nil)
+	files["generated.cl"] = openCL(kernels)
 	for name, text := range files {
 		if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
 			log.Fatal(err)

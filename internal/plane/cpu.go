@@ -1,7 +1,7 @@
 package plane
 
 import (
-	"reflect"
+	"slices"
 	"time"
 	"unsafe"
 )
@@ -14,13 +14,13 @@ type CPU struct {
 	// arenas hold each thread's rings. Every pass uses the same bytes again, so they stay in the cache.
 	arenas    []unsafe.Pointer
 	arenaSize int
-	// scratch holds the whole planes that pass from one pass to another, by size. Programs share them.
-	scratch map[int][]unsafe.Pointer
+	// scratch holds the whole planes that pass from one pass to another.
+	scratch Scratch[unsafe.Pointer]
 }
 
 // NewCPU returns a device that uses an instruction set from [Supported].
 func NewCPU(set InstructionSet, threads int) *CPU {
-	return &CPU{set: set, team: newTeam(threads), tables: rowTables{}, arenas: make([]unsafe.Pointer, threads), scratch: map[int][]unsafe.Pointer{}}
+	return &CPU{set: set, team: newTeam(threads), tables: rowTables{}, arenas: make([]unsafe.Pointer, threads), scratch: Scratch[unsafe.Pointer]{}}
 }
 
 // Close stops the threads.
@@ -67,30 +67,15 @@ func (c *CPU) Compile(program *Program) (Compiled, error) {
 
 // placeWholePlanes gives memory to the planes that cross passes, reusing that of planes no longer read.
 func (c *CPU) placeWholePlanes(passes []*pass) {
-	lastPass := map[*Plane]int{}
-	for i, p := range passes {
-		for _, plane := range p.wholePlanes() {
-			lastPass[plane] = i
-		}
+	var moments [][]*Plane
+	for _, p := range passes {
+		moments = append(moments, p.wholePlanes())
 	}
-	busyUntil := map[unsafe.Pointer]int{}
-	for i, p := range passes {
-		for _, plane := range p.wholePlanes() {
-			if plane.Kept || plane.memory.origin != nil {
-				c.whole(plane)
-				continue
-			}
-			for _, block := range c.scratch[plane.size()] {
-				if until, used := busyUntil[block]; !used || until < i {
-					plane.memory = memory{block, c.tables.of(plane, plane.Height)}
-					break
-				}
-			}
-			if plane.memory.origin == nil {
-				c.scratch[plane.size()] = append(c.scratch[plane.size()], c.whole(plane).origin)
-			}
-			busyUntil[plane.memory.origin] = lastPass[plane]
-		}
+	for plane, block := range c.scratch.Place(moments, (*Plane).size, allocate) {
+		plane.memory = memory{block, c.tables.of(plane, plane.Height)}
+	}
+	for _, plane := range slices.Concat(moments...) {
+		c.whole(plane)
 	}
 }
 
@@ -142,7 +127,7 @@ func (c *CPU) prepare(p *pass) *cpuPass {
 			bound.fusedStep = step
 			uses := []Use{{Ref: &bound.From.Ref}}
 			if step.Kernel != nil {
-				bound.Kernel = clone(step.Kernel)
+				bound.Kernel = Clone(step.Kernel)
 				uses = bound.Kernel.Uses()
 			}
 			for _, use := range uses {
@@ -160,13 +145,6 @@ func (c *CPU) prepare(p *pass) *cpuPass {
 		prepared.workers = append(prepared.workers, w)
 	}
 	return prepared
-}
-
-func clone(kernel Kernel) Kernel {
-	original := reflect.ValueOf(kernel).Elem()
-	duplicate := reflect.New(original.Type())
-	duplicate.Elem().Set(original)
-	return duplicate.Interface().(Kernel)
 }
 
 type cpuProgram struct {

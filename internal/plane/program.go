@@ -2,7 +2,9 @@ package plane
 
 import (
 	"fmt"
+	"reflect"
 	"time"
+	"unsafe"
 )
 
 // Access is the way in which a kernel uses a plane.
@@ -28,10 +30,20 @@ type Use struct {
 }
 
 // Kernel is a pointer to a struct of planes and settings, with a function of one pixel.
-// The kernel generator writes both methods.
+// The kernel generator writes these methods.
 type Kernel interface {
 	Uses() []Use
 	Run(set InstructionSet, region *Region)
+	// Words returns the addresses of the 32-bit settings that the kernel reads, in the order of its OpenCL form.
+	Words() []unsafe.Pointer
+}
+
+// Clone copies a kernel. Settings behind a pointer stay shared.
+func Clone(kernel Kernel) Kernel {
+	original := reflect.ValueOf(kernel).Elem()
+	duplicate := reflect.New(original.Type())
+	duplicate.Elem().Set(original)
+	return duplicate.Interface().(Kernel)
 }
 
 // Step is one entry of a program: a kernel, a copy to the host, or a call on the host.

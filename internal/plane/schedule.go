@@ -37,7 +37,7 @@ func schedule(program *Program) []*pass {
 	var passes []*pass
 	var depth map[*Plane]int // rows of halo behind each plane that the last pass writes
 	lastReader := map[*Plane]*pass{}
-	for _, step := range withoutDeadSteps(program.Steps) {
+	for _, step := range program.LiveSteps() {
 		stepDepth, fuses := depthIn(depth, &step)
 		if n := len(passes); n == 0 || !fuses || !passes[n-1].accepts(&step) {
 			passes = append(passes, &pass{width: step.Width, height: step.Height, stage: step.Stage, call: step.Call})
@@ -76,24 +76,6 @@ func depthIn(depths map[*Plane]int, step *Step) (depth int, fuses bool) {
 		}
 	}
 	return depth, depth <= maxHalo
-}
-
-// withoutDeadSteps drops the kernels whose outputs nothing reads or keeps.
-func withoutDeadSteps(steps []Step) []Step {
-	var live []Step
-	read := map[*Plane]bool{}
-	for _, step := range slices.Backward(steps) {
-		uses := step.Uses()
-		if step.Kernel != nil && !slices.ContainsFunc(uses, func(u Use) bool { return u.Access == Set && (u.Ref.Kept || read[u.Ref.Plane]) }) {
-			continue
-		}
-		for _, use := range uses {
-			read[use.Ref.Plane] = true
-		}
-		live = append(live, step)
-	}
-	slices.Reverse(live)
-	return live
 }
 
 // plan works back from the last step to find each step's halo and each ring's length.

@@ -2,7 +2,7 @@
 package solver
 
 import (
-	"errors"
+	"cmp"
 	"image"
 	"time"
 
@@ -71,7 +71,7 @@ func New(device plane.Device, width, height int, design *Design) (*Solver, error
 		program := &plane.Program{Stage: stage}
 		build(program)
 		compiled, err := device.Compile(program)
-		failure = errors.Join(failure, err)
+		failure = cmp.Or(failure, err)
 		return compiled
 	}
 	s.pyramid = compile(StagePyramid, s.buildPyramid)

@@ -1,0 +1,18 @@
+package flow
+
+import "github.com/adaflow/adaflow/internal/plane"
+
+// Device is a processor other than the CPU, which any number of estimators may share. Package flow/gpu opens one.
+type Device interface {
+	// String names the hardware.
+	String() string
+	// Attach is for [New] alone: it returns one estimator's share of the device.
+	Attach() plane.Device
+}
+
+func (o Options) attach() plane.Device {
+	if o.Device != nil {
+		return o.Device.Attach()
+	}
+	return plane.NewCPU(o.Instructions.widest(), o.Threads)
+}
