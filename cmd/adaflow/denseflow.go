@@ -35,7 +35,7 @@ INPUT is a video, a folder of frames, or a .txt list of those.
   -f,  --force             disregard the markers in OUTPUT/.done
   -v,  --verbose           name each input as it ends
 
-adaflow's own: --preset=fast|balanced|best|paper, --threads=N, --static=LAMBDA, --device=cpu|gpu
+The solver's flags of adaflow process work too, such as --preset=balanced and --threads=N.
 `
 
 // denseflowCommand reads its own flags: denseflow's take one dash or two, whatever their length.

@@ -14,9 +14,12 @@ type workerCommand struct {
 }
 
 func (c *workerCommand) Run(ctx context.Context) error {
-	options, err := solverFlags{Preset: flow.Balanced, Threads: c.Threads}.options()
-	if err != nil {
-		return err
+	options := flow.Balanced.Options()
+	if c.Threads != nil {
+		options.Threads = *c.Threads
+	}
+	if err := options.Validate(); err != nil {
+		return usageError{err}
 	}
 	client, err := cluster.Dial(ctx, c.Cluster)
 	if err != nil {

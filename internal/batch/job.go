@@ -103,7 +103,6 @@ func (s *Settings) Normalize() error {
 		return errors.New("the quality must be from 1 to 100")
 	}
 	s.Formats = slices.Compact(slices.Sorted(slices.Values(s.Formats)))
-	s.Solver.Threads = 0
 	if !s.writes(Video) {
 		s.View, s.Scale, s.Legend = "", 0, false
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"reflect"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -84,10 +83,11 @@ func (m *manifest) differenceFrom(other *manifest) string {
 		return fmt.Sprintf("outputs of another %s, or of this one before it changed", other.Source.Name)
 	case other.Source.Fingerprint != m.Source.Fingerprint:
 		return "outputs of " + other.Source.Name
-	case reflect.DeepEqual(m.Settings, other.Settings):
-		return ""
 	}
 	was, now := flatten(other.Settings), flatten(m.Settings)
+	if maps.Equal(was, now) {
+		return ""
+	}
 	keys := maps.Clone(was)
 	maps.Copy(keys, now)
 	var changes []string
@@ -111,7 +111,7 @@ func flatten(s Settings) map[string]string {
 			if branch, ok := value.(map[string]any); ok {
 				walk(branch)
 			} else {
-				flat[strings.ToLower(key)] = fmt.Sprint(value)
+				flat[key] = fmt.Sprint(value)
 			}
 		}
 	}

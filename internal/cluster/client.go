@@ -13,7 +13,6 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
-	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/log"
 
 	"github.com/adaflow/adaflow/internal/batch"
@@ -102,18 +101,17 @@ func (c *Client) Submit(ctx context.Context, plan *batch.Plan) (*Job, error) {
 }
 
 func (c *Client) find(ctx context.Context, id, run string) (job *Job, running bool, err error) {
-	description, err := c.temporal.DescribeWorkflowExecution(ctx, id, run)
+	description, err := c.temporal.DescribeWorkflow(ctx, id, run)
 	if err != nil {
 		return nil, false, err
 	}
-	info := description.GetWorkflowExecutionInfo()
-	job = &Job{client: c, id: id, run: info.GetExecution().GetRunId()}
-	err = converter.GetDefaultDataConverter().FromPayload(info.GetMemo().GetFields()[memoKey], &job.memo)
+	job = &Job{client: c, id: id, run: description.WorkflowExecution.RunID}
+	err = description.GetMemoValue(memoKey, &job.memo)
 	// The server's word on what to read, and later remove, counts only if it names a job's folder.
 	if err == nil && filepath.Base(filepath.Dir(string(job.Store))) != id {
 		err = fmt.Errorf("workflow %s is not a job of adaflow's", id)
 	}
-	return job, info.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING, err
+	return job, description.Status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING, err
 }
 
 // Cancel stops the plan's job. It needs no worker to do so, and those that have a share stop at their next heartbeat.

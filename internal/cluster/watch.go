@@ -85,16 +85,16 @@ func (j *Job) obstacle(ctx context.Context) string {
 		return "waiting for a worker: start one with adaflow worker --cluster ADDRESS"
 	}
 	for id := j.id; id != ""; {
-		description, err := server.DescribeWorkflowExecution(ctx, id, "")
+		description, err := server.DescribeWorkflow(ctx, id, "")
 		if id = ""; err != nil {
 			break
 		}
-		for _, share := range description.GetPendingActivities() {
+		for _, share := range description.RawResponse.GetPendingActivities() {
 			if failure := share.GetLastFailure(); failure.GetApplicationFailureInfo() != nil {
 				return "waiting: " + failure.GetMessage()
 			}
 		}
-		if children := description.GetPendingChildren(); len(children) > 0 {
+		if children := description.RawResponse.GetPendingChildren(); len(children) > 0 {
 			id = children[0].GetWorkflowId()
 		}
 	}
