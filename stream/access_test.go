@@ -124,7 +124,7 @@ func TestHostAndOrigin(t *testing.T) {
 	} {
 		s := startServer(t, Options{Access: c.access})
 		s.Handle("/figures", Watch, http.HandlerFunc(tellRole))
-		request := httptest.NewRequest("GET", "/figures", nil)
+		request := httptest.NewRequest(http.MethodGet, "/figures", nil)
 		request.Host, request.RemoteAddr = c.host, "127.0.0.1:1"
 		if c.from != "" {
 			request.RemoteAddr = c.from

@@ -106,7 +106,7 @@ func TestInChromium(t *testing.T) {
 		page := browser.In(t)
 		s := startServer(t, Options{Access: Access{Token: "secret"}})
 		deaf := must(net.ListenPacket("udp", "127.0.0.1:0"))
-		defer func() { _ = deaf.Close() }()
+		defer deaf.Close()
 		_, number := splitAddress(deaf.LocalAddr().String())
 		page.Open(answerProxy(t, s, func(answer string) string {
 			answer = regexp.MustCompile(`a=candidate:\S+ 1 tcp .*\n`).ReplaceAllString(answer, "")

@@ -34,7 +34,10 @@ func TestCertificateFilesAreReadAgain(t *testing.T) {
 	s := startServer(t, Options{TLS: must(loadTLS(file, file, 0))})
 	web := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: trusted}, DisableKeepAlives: true}}
 	expect := func(when string, want []byte) {
-		response := must(web.Get(s.URL()))
+		response, err := web.Get(s.URL())
+		if err != nil {
+			t.Fatal(err)
+		}
 		_ = response.Body.Close()
 		if !bytes.Equal(response.TLS.PeerCertificates[0].Raw, want) {
 			t.Errorf("%s: the wrong certificate", when)

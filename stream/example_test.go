@@ -18,7 +18,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer func() { _ = server.Close() }()
+	defer server.Close()
 
 	view := server.View("door") // WHEP clients play /video/whep/door
 	view.Publish(picture.NewI420(640, 360), 0)
@@ -29,7 +29,7 @@ func Example() {
 	mux.Handle("/video/", http.StripPrefix("/video", server))
 
 	for _, token := range []string{"secret", "guess"} {
-		request, response := httptest.NewRequest("GET", "/video/viewers", nil), httptest.NewRecorder()
+		request, response := httptest.NewRequest(http.MethodGet, "/video/viewers", nil), httptest.NewRecorder()
 		request.Header.Set("Authorization", "Bearer "+token)
 		mux.ServeHTTP(response, request)
 		fmt.Println(response.Code, response.Body)
@@ -45,7 +45,7 @@ func ExampleCamera() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer func() { _ = server.Close() }()
+	defer server.Close()
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
 	go func() { _ = server.Serve(ctx) }()

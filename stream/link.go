@@ -24,7 +24,7 @@ type link struct {
 	rate      float64 // bits a second; 0 until the first picture sets a ceiling
 	ceiling   float64
 	roundTrip time.Duration
-	holdUntil time.Time // no rise before
+	cutShows  time.Time // when reports begin to be of packets sent since the last cut
 
 	windowStart time.Time
 	delay       lowest // in this window; of any offset, as only its rise counts
@@ -108,15 +108,22 @@ func (l *link) judge(now time.Time, elapsed time.Duration) {
 	}
 	// One late window is a hiccup, and a queue that shrinks is being dealt with.
 	filling := lastQueue > queueTooLong && queue > max(queueTooLong, lastQueue*19/20)
+	overflowing := lossIsNew && l.loss > lossTooHigh
 	switch {
-	case filling || lossIsNew && l.loss > lossTooHigh:
+	case now.Before(l.cutShows):
+		l.arrived, l.lost, l.loss = 0, 0, 0
+	case filling || overflowing:
 		carried := l.rate * (1 - l.loss)
 		if l.bytes > 0 {
 			carried = min(l.rate, 8*float64(l.bytes)/elapsed.Seconds())
 		}
-		l.rate = max(0.8*carried, l.rate/2, minCapacity)
-		l.holdUntil = now.Add(2 * time.Second)
-	case queue < queueShort && l.loss < lossLow && now.After(l.holdUntil):
+		least := l.rate / 2 // little may have been carried because little was sent
+		if overflowing && queue > queueTooLong {
+			least = l.rate / 8
+		}
+		l.rate = max(0.8*carried, least, minCapacity)
+		l.cutShows = now.Add(min(max(l.roundTrip, queue), 2*time.Second) + linkWindow)
+	case queue < queueShort && l.loss < lossLow && now.Sub(l.cutShows) > time.Second:
 		l.rate *= 1 + 0.1*min(elapsed.Seconds(), 1)
 	}
 	l.rate = min(l.rate, l.ceiling)

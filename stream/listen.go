@@ -29,7 +29,7 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 		MaxHeaderBytes:    MaxBodySize,
 		ErrorLog:          log.New(httpLog{s.log()}, "", 0),
 	}
-	defer func() { _ = server.Close() }()
+	defer server.Close()
 	defer context.AfterFunc(ctx, func() { _ = s.web.Close() })()
 	if s.options.TLS != nil {
 		err = server.ServeTLS(s.web, "", "")

@@ -204,7 +204,7 @@ func TestSlowAndEndlessRequestsAreCutOff(t *testing.T) {
 		head + "Transfer-Encoding: chunked\r\n\r\n20000\r\n" + strings.Repeat("a", 70_000): "413",
 	} {
 		conn := must(net.Dial("tcp", s.web.Addr().String()))
-		defer func() { _ = conn.Close() }()
+		defer conn.Close()
 		must(io.WriteString(conn, request))
 		conns[conn] = status
 	}

@@ -54,7 +54,7 @@ func TestEncodesOnceAndOnlyWhileWatched(t *testing.T) {
 
 func TestMountedUnderAPathOverTCP(t *testing.T) {
 	s := must(New(Options{}))
-	defer func() { _ = s.Close() }()
+	defer s.Close()
 	web := httptest.NewServer(http.StripPrefix("/video", s))
 	defer web.Close()
 	s.View("a b/flow").Publish(solid(8192, 1024, red), 0)

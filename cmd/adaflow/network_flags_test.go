@@ -38,7 +38,7 @@ func TestNetworkMistakesAreNamed(t *testing.T) {
 	if err != nil || !strings.HasPrefix(out.String(), "Open https://127.0.0.1:") || !strings.Contains(out.String(), "SHA-256") {
 		t.Fatal(err, out.String())
 	}
-	defer func() { _ = server.Close() }()
+	defer server.Close()
 	taken := strings.Trim(strings.TrimPrefix(server.URL(), "https:"), "/")
 	for _, c := range []struct {
 		flags networkFlags

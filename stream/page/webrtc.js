@@ -65,7 +65,8 @@ async function demand(path, init) {
   const response = await request(path, init);
   if (response.ok) return response;
   const { status } = response;
-  if (status === 401) throw new Problem("This server needs its token. Enter it, or open the link that adaflow printed.", status);
+  if (status === 401)
+    throw new Problem("This server needs its token. Enter it, or open the link that adaflow printed.", status);
   const isOurs = response.headers.get("Content-Type")?.startsWith("text/plain");
   const reason = isOurs ? (await response.text()).trim() : `status ${status}`;
   throw new Problem(`The server refused: ${reason}.`, status);
@@ -138,7 +139,9 @@ function keepUp(connect, onStatus) {
  * @returns {RTCIceServer[]}
  */
 function parseIceServers(header) {
-  const links = header.matchAll(/<([^>]*)>; rel="ice-server"(?:; username="((?:[^"\\]|\\.)*)"; credential="((?:[^"\\]|\\.)*)")?/g);
+  const links = header.matchAll(
+    /<([^>]*)>; rel="ice-server"(?:; username="((?:[^"\\]|\\.)*)"; credential="((?:[^"\\]|\\.)*)")?/g,
+  );
   return [...links].map(([, urls, ...secrets]) => {
     const [username, credential] = secrets.map((text) => text?.replace(/\\(.)/g, "$1"));
     return { urls, username, credential };
@@ -302,7 +305,9 @@ export async function openCamera(facingMode = "environment") {
     throw new Error("Browsers lend their camera only over HTTPS or on localhost. Start adaflow with --tls.");
   }
   try {
-    return await navigator.mediaDevices.getUserMedia({ video: { facingMode, width: 1280, height: 720, frameRate: 30 } });
+    return await navigator.mediaDevices.getUserMedia({
+      video: { facingMode, width: 1280, height: 720, frameRate: 30 },
+    });
   } catch (cause) {
     /** @type {Record<string, string>} */
     const reasons = {

@@ -1,6 +1,7 @@
 package port
 
 import (
+	"errors"
 	"io"
 	"net"
 	"net/netip"
@@ -55,7 +56,7 @@ func TestATakenUDPPortIsNamed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer func() { _ = p.Close() }()
+	defer p.Close()
 	_ = p.splitter.close()
 	if _, err := Open(p.Address().String(), time.Minute); err == nil || !strings.Contains(err.Error(), "UDP") {
 		t.Errorf("got %v", err)
@@ -67,15 +68,15 @@ func TestConnectionsPastTheLimitAreClosed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer func() { _ = p.Close() }()
+	defer p.Close()
 	p.splitter.open.Add(MaxConnections)
 	conn, err := net.Dial("tcp", p.Address().String())
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer func() { _ = conn.Close() }()
+	defer conn.Close()
 	_ = conn.SetReadDeadline(time.Now().Add(time.Minute))
-	if _, err := conn.Read(make([]byte, 1)); err != io.EOF {
+	if _, err := conn.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
 		t.Errorf("got %v", err)
 	}
 }

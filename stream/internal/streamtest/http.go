@@ -50,7 +50,7 @@ func Call(t testing.TB, method, target, body string, headers ...string) Reply {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer func() { _ = response.Body.Close() }()
+	defer response.Body.Close()
 	return Reply{response.StatusCode, response.Header, string(Must(io.ReadAll(response.Body)))}
 }
 

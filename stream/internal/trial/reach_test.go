@@ -164,7 +164,7 @@ func TestANarrowLinkBesideAWideOne(t *testing.T) {
 	narrow := measure(p, 15*time.Second)
 	wideRate := float64(wide.Frames.Load()-before) / time.Since(began).Seconds()
 	t.Logf("at 700 kbit/s: %+v; beside it %.1f frames a second, %d wide, %d key frames in all", narrow, wideRate, wide.Width.Load(), wide.KeyFrames.Load())
-	if narrow.Rate < 25 || narrow.Width >= 1280 || wideRate < 29 || wide.Width.Load() != 1280 {
+	if narrow.Rate < 25 || narrow.Width != 640 || wideRate < 29 || wide.Width.Load() != 1280 {
 		t.Error("want both at full rate, and only the narrow one smaller")
 	}
 	link.set(wireState{delay: 20 * time.Millisecond})
