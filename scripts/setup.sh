@@ -15,7 +15,7 @@ tools=$PWD/.tools
 export PATH=$tools/bin:$PATH
 
 packages=(ca-certificates g++ pkg-config libopencv-dev libvpx-dev libjpeg-dev libavcodec-dev libavformat-dev libavutil-dev)
-test_packages=(ffmpeg chromium mosquitto python3-numpy python3-opencv python3-h5py)
+test_packages=(ffmpeg chromium mosquitto python3-numpy python3-opencv python3-h5py pocl-opencl-icd)
 lint_packages=(git qemu-user-static)
 
 say() { echo "setup: $*" >&2; }

@@ -27,6 +27,7 @@ type benchResult struct {
 	Width   int         `json:"width"`
 	Height  int         `json:"height"`
 	Preset  flow.Preset `json:"preset"`
+	Device  string      `json:"device"`
 	Threads int         `json:"threads"`
 	// EPE is over the pixels that are visible in both frames.
 	EPE float64 `json:"epe"`
@@ -58,7 +59,7 @@ func (c *benchCommand) Run(ctx context.Context, line *kong.Context) error {
 		fmt.Println("size       preset    threads        ms  pairs/s  EPE px  stages (ms)")
 	}
 	for _, size := range c.Size {
-		s := benchScene(size.X, size.Y)
+		s := scene.Bench(size.X, size.Y)
 		first, second, truth := s.Gray(0), s.Gray(1), s.Truth(0, 1)
 		field := newField(image.Pt(size.X, size.Y), false)
 		for _, c.Preset = range presets {
@@ -70,7 +71,7 @@ func (c *benchCommand) Run(ctx context.Context, line *kong.Context) error {
 			if err != nil {
 				return err
 			}
-			if err := c.print(benchResult{size.X, size.Y, c.Preset, options.Threads, truth.MeanError(field.U, field.V), timing}); err != nil {
+			if err := c.print(benchResult{size.X, size.Y, c.Preset, c.Device, options.Threads, truth.MeanError(field.U, field.V), timing}); err != nil {
 				return err
 			}
 		}
@@ -86,18 +87,11 @@ func (c *benchCommand) print(r benchResult) error {
 	for _, stage := range r.Stages {
 		stages = append(stages, fmt.Sprintf("%s %.2f", stage.Name, stage.Milliseconds))
 	}
-	_, err := fmt.Printf("%-10s %-9s %7d %9.2f %8.1f %7.3f  %s\n", fmt.Sprintf("%dx%d", r.Width, r.Height),
-		r.Preset, r.Threads, r.Milliseconds, 1000/r.Milliseconds, r.EPE, strings.Join(stages, ", "))
+	threads := fmt.Sprint(r.Threads)
+	if c.onGPU() {
+		threads = r.Device
+	}
+	_, err := fmt.Printf("%-10s %-9s %7s %9.2f %8.1f %7.3f  %s\n", fmt.Sprintf("%dx%d", r.Width, r.Height),
+		r.Preset, threads, r.Milliseconds, 1000/r.Milliseconds, r.EPE, strings.Join(stages, ", "))
 	return err
-}
-
-// benchScene returns a pan with two objects that move against it, by amounts in proportion to the size.
-func benchScene(width, height int) *scene.Scene {
-	w, h := float64(width), float64(height)
-	unit := min(w, h) / 200
-	s := scene.Pan(width, height, unit, -unit/3, 1)
-	s.Noise = 1
-	s.Add(scene.Disc(35*unit), scene.Steady(scene.Pose{X: 0.3 * w, Y: 0.4 * h}, scene.Pose{X: 2 * unit, Y: unit, Angle: 0.02}))
-	s.Add(scene.Box(60*unit, 40*unit), scene.Steady(scene.Pose{X: 0.7 * w, Y: 0.6 * h}, scene.Pose{X: -3 * unit}))
-	return s
 }

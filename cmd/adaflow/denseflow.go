@@ -17,7 +17,7 @@ import (
 
 const denseflowUsage = `Usage: denseflow INPUT [flags]
 
-Extracts frames or flow with denseflow's flags, names and encodings, on the CPU.
+Extracts frames or flow with denseflow's flags, names and encodings. It needs no GPU.
 The flow is adaflow's own: it is not TV-L1, Farnebäck, Brox or NVIDIA's.
 
 INPUT is a video, a folder of frames, or a .txt list of those.
@@ -108,10 +108,11 @@ func (d *denseflowFlags) job() (job batch.Job, threads int, err error) {
 	if _, err := solverParser(&solver).Parse(append([]string{"--preset=" + string(preset)}, d.solver...)); err != nil {
 		return job, 0, err
 	}
-	options, err := solver.options()
+	options, err := solver.jobOptions()
 	const openCVQuality = 95
 	return batch.Job{Output: d.output, Overwrite: d.force, Markers: batch.IsList(d.inputs[0]), Settings: batch.Settings{
-		Denseflow: true, Formats: []batch.Format{format}, Solver: options, Width: d.width, Height: d.height, ShortSide: d.short,
+		Denseflow: true, Formats: []batch.Format{format}, Solver: options, Device: batch.Device(solver.Device),
+		Width: d.width, Height: d.height, ShortSide: d.short,
 		Step: max(d.step, -d.step), Backward: d.step < 0, Bound: float32(d.bound), Quality: openCVQuality,
 	}}, options.Threads, err
 }

@@ -55,7 +55,7 @@ func (c *evalCommand) Run(ctx context.Context) error {
 	sets := summarize(results)
 	if c.JSON {
 		return json.NewEncoder(os.Stdout).Encode(map[string]any{
-			"preset": options.Preset, "threads": options.Threads, "sets": sets, "pairs": results,
+			"preset": options.Preset, "device": c.Device, "threads": options.Threads, "sets": sets, "pairs": results,
 		})
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)

@@ -48,12 +48,12 @@ type processCommand struct {
 }
 
 func (c *processCommand) Run(ctx context.Context) error {
-	options, err := c.options()
+	options, err := c.jobOptions()
 	if err != nil {
 		return err
 	}
 	job := batch.Job{Output: c.Output, Overwrite: c.Overwrite, Settings: batch.Settings{
-		Formats: c.Format, Solver: options, Width: c.Size.X, Height: c.Size.Y, ShortSide: c.ShortSide,
+		Formats: c.Format, Solver: options, Device: batch.Device(c.Device), Width: c.Size.X, Height: c.Size.Y, ShortSide: c.ShortSide,
 		Rate: c.Rate, SequenceRate: c.SequenceRate, Start: float64(c.Start), Step: c.Step, Backward: c.Backward, Pad: c.Pad,
 		Stabilize: c.Stabilize, View: c.View, Scale: c.Scale, Legend: c.Legend, Bound: c.Bound, Quality: c.Quality,
 	}}
@@ -111,6 +111,9 @@ func planJob(ctx context.Context, job batch.Job, inputs batch.Inputs, shard batc
 }
 
 func runLocally(ctx context.Context, plan *batch.Plan, threads int, report *batch.Report) error {
+	if _, err := plan.Job.Settings.Device.Open(); err != nil {
+		return err
+	}
 	runner := batch.NewRunner(threads)
 	defer runner.Close()
 	err := runner.Run(ctx, &plan.Job, plan.Items(), plan.Count, report)

@@ -61,7 +61,8 @@ func (c *serveCommand) serviceOptions() (live.Options, error) {
 	}
 	options := live.Options{
 		Capture:  capture.Options{Size: image.Point(c.Size), CameraSize: image.Point(c.CameraSize), Rate: c.Rate},
-		Settings: live.SettingsOf(solver), MaxViewSide: c.ViewSide, Stdout: os.Stdout,
+		Settings: live.SettingsOf(solver), Device: solver.Device, Instructions: solver.Instructions,
+		MaxViewSide: c.ViewSide, Stdout: os.Stdout,
 	}
 	options.Settings.Scale, options.Settings.Stabilize = c.Scale, c.Stabilize
 	if c.Threads != nil {

@@ -51,6 +51,8 @@ type Settings struct {
 	Formats   []Format `json:"formats"`
 	// Solver's Threads is not used.
 	Solver flow.Options `json:"solver"`
+	// Device takes the place of Solver's own, which could not be stored.
+	Device Device `json:"device"`
 
 	// Width, Height and ShortSide resize the frames, as in capture.Options.
 	Width     int `json:"width,omitempty"`
@@ -103,6 +105,9 @@ func (s *Settings) Normalize() error {
 		return errors.New("the quality must be from 1 to 100")
 	}
 	s.Formats = slices.Compact(slices.Sorted(slices.Values(s.Formats)))
+	if s.Device == "" || s.Step == 0 {
+		s.Device = CPU
+	}
 	if !s.writes(Video) {
 		s.View, s.Scale, s.Legend = "", 0, false
 	}

@@ -16,7 +16,6 @@ import (
 // lane is a core's worth of buffers. Whoever holds it reads a chunk into it, solves it and writes it.
 type lane struct {
 	chunk    chunk
-	solver   pipeline.Solver
 	pair     pipeline.Pair
 	encoder  encoder
 	renderer viz.Renderer
@@ -36,16 +35,26 @@ type part struct {
 type chunkWriter struct {
 	*lane
 	task     *task
+	solver   *pipeline.Solver
 	part     part
 	video    *h264.Encoder
 	matrices *os.File
 }
 
 // run solves the lane's chunk, writes its files and returns its part.
-func (l *lane) run(ctx context.Context, t *task) (_ *part, err error) {
-	s, w := t.settings, chunkWriter{lane: l, task: t}
-	if l.solver.SkipLambda != s.Denseflow {
-		l.solver.SkipLambda, l.pair.Field = s.Denseflow, nil
+func (l *lane) run(ctx context.Context, t *task) (p *part, err error) {
+	err = t.runner.solvers.lend(func(solver *pipeline.Solver) (err error) {
+		p, err = l.runWith(ctx, t, solver)
+		return err
+	})
+	return p, err
+}
+
+func (l *lane) runWith(ctx context.Context, t *task, solver *pipeline.Solver) (_ *part, err error) {
+	s, w := t.settings, chunkWriter{lane: l, task: t, solver: solver}
+	solver.SkipLambda = s.Denseflow
+	if field := l.pair.Field; field != nil && (field.Lambda == nil) != solver.SkipLambda {
+		l.pair.Field = nil
 	}
 	l.pair.Options, l.encoder.jpeg.Quality = t.options, s.Quality
 	if s.writes(Video) {

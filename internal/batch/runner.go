@@ -15,7 +15,10 @@ import (
 )
 
 // Runner shares a machine's cores among the items that it is given. It is safe for concurrent use.
-type Runner struct{ lanes chan *lane }
+type Runner struct {
+	lanes   chan *lane
+	solvers *solverPool
+}
 
 // Progress is work done, or an increase in it.
 type Progress struct {
@@ -49,7 +52,7 @@ type Observer interface {
 
 // NewRunner returns a runner that solves this many chunks at once. It must be closed.
 func NewRunner(threads int) *Runner {
-	r := &Runner{make(chan *lane, threads)}
+	r := &Runner{make(chan *lane, threads), newSolverPool(threads)}
 	for range threads {
 		r.lanes <- &lane{}
 	}
@@ -59,12 +62,14 @@ func NewRunner(threads int) *Runner {
 // Close waits for the work under way, and frees the runner.
 func (r *Runner) Close() {
 	for range cap(r.lanes) {
-		(<-r.lanes).solver.Close()
+		<-r.lanes
 	}
+	r.solvers.close()
 }
 
 // Run does the given number of items, several at a time. One that fails is reported and the rest go on. An error
-// means that the run was cancelled or that the storage failed; running the same items again finishes the work.
+// means that the run was cancelled or that the storage or the device failed; running the same items again
+// finishes the work.
 func (r *Runner) Run(ctx context.Context, job *Job, items iter.Seq[Item], count int, observer Observer) error {
 	group, groupCtx := errgroup.WithContext(ctx)
 	// One more than the lanes keeps them busy while an item is opened or finished.
@@ -85,10 +90,13 @@ func (r *Runner) Run(ctx context.Context, job *Job, items iter.Seq[Item], count 
 func (r *Runner) Do(ctx context.Context, job *Job, item Item, cores int, observer Observer) error {
 	s := &job.Settings
 	t := &task{runner: r, job: job, settings: s, item: item, options: s.Solver, series: s.series(s.Formats), progress: observer.Advance}
-	t.options.Threads = cores
+	device, err := s.Device.Open()
+	if err != nil {
+		return err
+	}
+	t.options.Device, t.options.Threads = device, cores
 	outcome := Outcome{Name: item.Name, WasDone: item.Repeat, Failure: item.Problem}
 	if item.Problem == "" && !item.Repeat {
-		var err error
 		outcome.Pairs, outcome.WasDone, err = t.do(ctx)
 		if err != nil && (ctx.Err() != nil || isStorageFault(err)) {
 			return err

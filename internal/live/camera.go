@@ -57,7 +57,7 @@ func newCamera(s *Service, wanted config.Camera) (*camera, error) {
 	if c.analyzer, err = motion.New(wanted.Options); err != nil {
 		return nil, err
 	}
-	if c.pipeline, err = pipeline.New(pipeline.NewestFrame, settings.options(s.options.Threads)); err != nil {
+	if c.pipeline, err = pipeline.New(pipeline.NewestFrame, s.solverOptions(settings)); err != nil {
 		return nil, err
 	}
 	if c.source, err = c.open(); err != nil {

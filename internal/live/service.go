@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/adaflow/adaflow/capture"
+	"github.com/adaflow/adaflow/flow"
 	"github.com/adaflow/adaflow/internal/config"
 	"github.com/adaflow/adaflow/internal/events"
 	"github.com/adaflow/adaflow/stream"
@@ -29,6 +30,9 @@ type Options struct {
 	Settings Settings
 	// Threads is the number for each camera's solver. With 0 the cameras share the CPUs evenly.
 	Threads int
+	// Device and Instructions are as in [flow.Options].
+	Device       flow.Device
+	Instructions flow.Instructions
 	// MaxViewSide, if above 0, bounds the width and height of the video that is sent. Flow is solved at full size.
 	MaxViewSide int
 	// Stdout, if not nil, gets each event as a line of JSON.
@@ -61,6 +65,13 @@ func New(options Options) (s *Service, err error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// solverOptions adds the machine's side of the options, which viewers cannot change, to a camera's settings.
+func (s *Service) solverOptions(settings Settings) flow.Options {
+	options := settings.options(s.options.Threads)
+	options.Device, options.Instructions = s.options.Device, s.options.Instructions
+	return options
 }
 
 // blame names the camera in an error, if there are several.

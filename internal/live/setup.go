@@ -63,7 +63,7 @@ func (c *camera) changeSettings(object []byte) (err error) {
 	if s.Settings, err = s.Settings.patched(object); err != nil {
 		return err
 	}
-	if err = c.pipeline.SetOptions(s.Settings.options(c.service.options.Threads)); err == nil {
+	if err = c.pipeline.SetOptions(c.service.solverOptions(s.Settings)); err == nil {
 		c.store(s)
 	}
 	return err

@@ -64,7 +64,11 @@ func TestImportRules(t *testing.T) {
 	}
 	for path, p := range packages {
 		for _, dependency := range append(p.Deps, path) {
-			if d := packages[dependency]; under(path, pure...) && (wrapped(dependency) || !d.Standard && len(d.CgoFiles) > 0) {
+			if loads := strings.HasPrefix(dependency, "github.com/ebitengine/purego"); loads && under(path, pure...) {
+				if !under(path, "flow/gpu") {
+					t.Errorf("%s must load no library, but needs %s", path, dependency)
+				}
+			} else if d := packages[dependency]; under(path, pure...) && (wrapped(dependency) || !d.Standard && len(d.CgoFiles) > 0) {
 				t.Errorf("%s must be pure Go, without gocv or pion, but needs %s", path, dependency)
 			}
 			for _, folder := range apart {
