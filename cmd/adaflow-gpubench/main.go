@@ -120,7 +120,7 @@ func (c *command) printRow(out io.Writer, device *gpu.Device, video clip, preset
 	}
 	used := device.Usage().Plus(-1, before)
 	each := func(total int64) float64 { return float64(total) / float64(c.Frames) }
-	_, err = fmt.Fprintf(out, "%-10s %-9s %9.2f %7.1f %10.2f %7.1f %9.0f %6.0f %7.2f %8.2f %11.0f %8.0f %7.4f %10.4f\n",
+	_, err = fmt.Fprintf(out, "%-10s %-9s %9.2f %7.1f %10.2f %7.1f %9.0f %6.0f %7.2f %8.2f %11.1f %8.1f %7.4f %10.4f\n",
 		fmt.Sprintf("%dx%d", size.X, size.Y), preset, 1e3*plain, 1/plain, 1e3*direct, 1/direct, each(used.Launches), each(used.Waits),
 		each(used.BytesUp)/1e6, each(used.BytesDown)/1e6, each(used.BytesTouched)/1e6, float64(before.Memory)/1e6, gpuError, cpuError)
 	return err
