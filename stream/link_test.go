@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"testing"
 	"time"
+
+	"github.com/pion/rtcp"
 )
 
 // bottleneck is a viewer behind a link with a queue of one second.
@@ -96,4 +98,32 @@ func TestBitrateRecovers(t *testing.T) {
 	if simulate(time.Now().Add(2*time.Minute), v); v.sent < 3.9e6 || v.seat.rung != 0 {
 		t.Errorf("sent %.0f on rung %d", v.sent, v.seat.rung)
 	}
+}
+
+func FuzzFeedback(f *testing.F) {
+	f.Add(must(rtcp.Marshal([]rtcp.Packet{
+		&rtcp.ReceiverReport{Reports: []rtcp.ReceptionReport{{LastSequenceNumber: 5, FractionLost: 200, LastSenderReport: 1}}},
+		&rtcp.TransportLayerNack{Nacks: []rtcp.NackPair{{PacketID: 1, LostPackets: 5}}},
+		&rtcp.TransportLayerCC{
+			Header:            rtcp.Header{Count: rtcp.FormatTCC, Type: rtcp.TypeTransportSpecificFeedback, Length: 5},
+			PacketStatusCount: 2,
+			PacketChunks:      []rtcp.PacketStatusChunk{&rtcp.RunLengthChunk{PacketStatusSymbol: 1, RunLength: 2}},
+			RecvDeltas:        []*rtcp.RecvDelta{{Type: 1, Delta: 250}, {Type: 1, Delta: 500}},
+		},
+	})))
+	f.Fuzz(func(t *testing.T, message []byte) {
+		w := new(viewer)
+		w.track = newTrack(&w.link, nil)
+		w.track.next = 0
+		w.link.capacity(4e6)
+		w.track.send(t.Context(), &frame{payloads: [][]byte{{1}, {2}, {3}}})
+		packets, _ := rtcp.Unmarshal(message)
+		for _, packet := range packets {
+			w.link.windowStart = time.Now().Add(-time.Second)
+			w.takeFeedback(packet)
+		}
+		if capacity := w.link.capacity(4e6); capacity < minCapacity || capacity > 4e6 {
+			t.Errorf("a capacity of %d", capacity)
+		}
+	})
 }

@@ -81,7 +81,7 @@ func (w *viewer) run(c *session) {
 	case <-c.ctx.Done():
 		return
 	}
-	go w.readFeedback(c.ctx)
+	go readRTCP(c.ctx, w.sender.Read, w.takeFeedback)
 	w.ready.Store(true)
 	for {
 		select {
@@ -116,23 +116,21 @@ func (w *viewer) enqueue(f *frame) {
 	}
 }
 
-func (w *viewer) readFeedback(ctx context.Context) {
-	readRTCP(ctx, w.sender.Read, func(packet rtcp.Packet) {
-		switch p := packet.(type) {
-		case *rtcp.PictureLossIndication, *rtcp.FullIntraRequest:
+func (w *viewer) takeFeedback(packet rtcp.Packet) {
+	switch p := packet.(type) {
+	case *rtcp.PictureLossIndication, *rtcp.FullIntraRequest:
+		w.askedKey.Store(true)
+	case *rtcp.TransportLayerNack:
+		if !w.track.resend(p) {
 			w.askedKey.Store(true)
-		case *rtcp.TransportLayerNack:
-			if !w.track.resend(p) {
-				w.askedKey.Store(true)
-			}
-		case *rtcp.TransportLayerCC:
-			w.link.add(w.track.readArrivals(p), time.Now())
-		case *rtcp.ReceiverReport:
-			if r, ok := w.track.readReception(p); ok {
-				w.link.add(r, time.Now())
-			}
 		}
-	})
+	case *rtcp.TransportLayerCC:
+		w.link.add(w.track.readArrivals(p), time.Now())
+	case *rtcp.ReceiverReport:
+		if r, ok := w.track.readReception(p); ok {
+			w.link.add(r, time.Now())
+		}
+	}
 }
 
 // readRTCP hands over packets until ctx ends and the peer connection closes. It skips malformed ones.

@@ -25,7 +25,7 @@ func TestFiftyViewers(t *testing.T) {
 			for i := range viewers {
 				began := time.Now()
 				viewers[i] = streamtest.Watch(t, root+"whep/"+view)
-				if i%10 == 9 {
+				if i%7 == 0 {
 					viewers[i].WaitFrames(t, 1)
 					slowestStart = max(slowestStart, time.Since(began))
 				}

@@ -42,7 +42,9 @@ func route(t *testing.T, p *browsertest.Page) string {
 	p.Wait("shown.length > 10")
 	way := browsertest.Eval[string](p, `(({local, remote}) => [local.protocol, local.type, "to", remote.type, remote.address + ":" + remote.port].join(" "))(
 		peer.getReceivers()[0].transport.iceTransport.getSelectedCandidatePair())`)
-	t.Logf("%s; first picture %.0f ms after navigating", way, browsertest.Eval[float64](p, "shown[0].presentationTime"))
+	at := browsertest.Eval[[2]float64](p,
+		`[shown[0].presentationTime, performance.getEntriesByType("resource").find(({name}) => name.includes("/whep/")).startTime]`)
+	t.Logf("%s; first picture %.0f ms after navigating, %.0f ms after asking for the view", way, at[0], at[0]-at[1])
 	return way
 }
 
