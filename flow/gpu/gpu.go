@@ -1,7 +1,7 @@
 // Package gpu lets a [flow.Estimator] run on a GPU, through OpenCL 1.2 or later.
 //
-// Open a device and put it in the options; the rest of package flow is the same. The solver is the same too, so the
-// flow differs from the CPU's only by rounding. Close each estimator, as the garbage collector cannot free its memory.
+// Open a device and put it in the options; the rest of package flow is the same. The solver is the same too, and
+// rounds as [flow.Portable] does. Close each estimator, as the garbage collector cannot free its memory.
 //
 // The OpenCL library is loaded by [Open], not linked: a program that imports this package needs no cgo to build,
 // and runs on machines that have no OpenCL.

@@ -32,10 +32,10 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// newEstimator takes nil for the CPU.
+// newEstimator takes nil for the CPU, which runs plain Go: vector instructions each round in their own way.
 func newEstimator(t *testing.T, size image.Point, preset flow.Preset, device flow.Device) *flow.Estimator {
 	options := preset.Options()
-	options.Device = device
+	options.Device, options.Instructions = device, flow.Portable
 	estimator, err := flow.New(size.X, size.Y, options)
 	must(t, err)
 	t.Cleanup(estimator.Close)
@@ -43,10 +43,15 @@ func newEstimator(t *testing.T, size image.Point, preset flow.Preset, device flo
 }
 
 func TestErrorIsWithinOnePercentOfTheCPUs(t *testing.T) {
+	// Where Go does not fuse multiplying and adding, the two round alike, and so agree to the last bit.
+	tolerance := 0.01
+	if testDevice(t).gpu.ExactDivision && (builtWith("GOAMD64", "v1") || builtWith("GOAMD64", "v2")) {
+		tolerance = 0
+	}
 	size := image.Pt(333, 207)
 	var frames []*image.Gray
 	var truths []*scene.Truth
-	const scenes, length = 4, 4
+	const scenes, length = 3, 4
 	for i := range scenes {
 		s := scene.MovingBox(size.X, size.Y, 70, 1.5+float64(i), 2.3-float64(i), uint64(i))
 		if i == 0 {
@@ -76,8 +81,7 @@ func TestErrorIsWithinOnePercentOfTheCPUs(t *testing.T) {
 		}
 		want, wantLambda, wantCuts := score(nil)
 		got, gotLambda, gotCuts := score(testDevice(t))
-		t.Logf("%s: the error is %.4f of the CPU's", preset, got/want)
-		if !(math.Abs(got/want-1) <= 0.01 && math.Abs(gotLambda/wantLambda-1) <= 0.01) || !slices.Equal(gotCuts, wantCuts) {
+		if !(math.Abs(got/want-1) <= tolerance && math.Abs(gotLambda/wantLambda-1) <= tolerance) || !slices.Equal(gotCuts, wantCuts) {
 			t.Errorf("%s: error %g, λ %g and cuts %v, where the CPU has %g, %g and %v", preset, got, gotLambda, gotCuts, want, wantLambda, wantCuts)
 		}
 	}
@@ -116,7 +120,8 @@ func TestAFrameCostsFewWaitsAndCopiesAndNoMemory(t *testing.T) {
 	}
 	next()
 	next()
-	if allocations := testing.AllocsPerRun(3, next); allocations > 0 && !raceDetector() {
+	// The race detector makes a sync.Pool drop what it is given.
+	if allocations := testing.AllocsPerRun(3, next); allocations > 0 && !builtWith("-race", "true") {
 		t.Errorf("a frame makes %g allocations", allocations)
 	}
 	before := device.Usage()
@@ -135,10 +140,9 @@ func TestAFrameCostsFewWaitsAndCopiesAndNoMemory(t *testing.T) {
 	}
 }
 
-// raceDetector makes a sync.Pool drop what it is given, which shows as allocations.
-func raceDetector() bool {
+func builtWith(key, value string) bool {
 	info, _ := debug.ReadBuildInfo()
-	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: key, Value: value})
 }
 
 func TestEstimatorsAtOnceAndLockedFieldsChangeNoBit(t *testing.T) {

@@ -68,7 +68,7 @@ func (r *Runner) Close() {
 }
 
 // Run does the given number of items, several at a time. One that fails is reported and the rest go on. An error
-// means that the run was cancelled or that the storage or the device failed; running the same items again
+// means that the run was cancelled, that the storage failed or that there is no GPU; running the same items again
 // finishes the work.
 func (r *Runner) Run(ctx context.Context, job *Job, items iter.Seq[Item], count int, observer Observer) error {
 	group, groupCtx := errgroup.WithContext(ctx)

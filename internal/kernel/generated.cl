@@ -7,6 +7,9 @@
 //   Fine, Coarse, Gather   the plane's last column and row
 //   Set                    the index of the first pixel, and 0
 
+// Each operation rounds as its Go source does. A search can magnify the last bit into another vector.
+#pragma OPENCL FP_CONTRACT OFF
+
 int nearest(int x, int y, int2 last) { return min(max(y, 0), last.y) * (last.x + 1) + min(max(x, 0), last.x); }
 
 int byteDistance(int a, int b) {
@@ -107,7 +110,7 @@ kernel void Assemble(global const int *restrict settings, int first, int2 last,
 	float t20 = t18 * t19;
 	float t21 = as_float(settings[first + 1]) /* k.Problem.Energy.Data.Squared */;
 	float t22 = fmax(t17, t21);
-	float t23 = rsqrt(t22);
+	float t23 = 1.0f / sqrt(t22);
 	float t24 = t20 * t23;
 	float t26 = as_float(settings[first + 2]) /* k.Problem.Energy.Release */;
 	float t27 = t0 * t0;
@@ -115,7 +118,7 @@ kernel void Assemble(global const int *restrict settings, int first, int2 last,
 	float t29 = t27 + t28;
 	float t30 = t26 * t29;
 	float t31 = 1e+00f + t30;
-	float t32 = rsqrt(t31);
+	float t32 = 1.0f / sqrt(t31);
 	float t33 = as_float(settings[first + 3]) /* k.Problem.Energy.Tether */;
 	float t34 = as_float(settings[first + 4]) /* k.Problem.Energy.Anchor */;
 	float t35 = t34 * t32;
@@ -535,7 +538,7 @@ kernel void Describe(global const int *restrict settings, int first, int2 last,
 	float t33 = t31 + t32;
 	float t34 = t27 * t27;
 	float t35 = t33 + t34;
-	float t36 = rsqrt(t35);
+	float t36 = 1.0f / sqrt(t35);
 	float t37 = 1.26e+02f * t36;
 	float t38 = t12 * t37;
 	float t40 = t38 + 1.28e+02f;
@@ -819,7 +822,7 @@ kernel void Lambda(global const int *restrict settings, int first, int2 last,
 	float t19 = as_float(settings[first + 0]) /* k.Problem.Energy.Data.Squared */;
 	float t20 = fmax(t17, t19);
 	float t21 = t17 + t20;
-	float t22 = rsqrt(t20);
+	float t22 = 1.0f / sqrt(t20);
 	float t23 = t21 * t22;
 	float t24 = as_float(settings[first + 1]) /* k.Problem.Energy.Data.Threshold */;
 	float t25 = t23 - t24;
@@ -1021,16 +1024,16 @@ kernel void Linearise(global const int *restrict settings, int first, int2 last,
 	float t83 = t81 + t82;
 	float t84 = k_Warped_Inset[nearest(x+k_Warped_Inset_at.x, y+k_Warped_Inset_at.y, last)];
 	bool t86 = t84 < 0e+00f;
-	float t87 = rsqrt(t83);
+	float t87 = 1.0f / sqrt(t83);
 	float t88 = t86 ? 0e+00f : t87;
 	float t90 = t80 + 1e-12f;
-	float t91 = rsqrt(t90);
+	float t91 = 1.0f / sqrt(t90);
 	float t92 = t80 * t91;
 	float t93 = t92 * t88;
 	k_Misfit[k_Misfit_at.x + y * (last.x + 1) + x] = t93;
 	float t96 = 1e-03f * t83;
 	float t97 = t56 + t96;
-	float t98 = rsqrt(t97);
+	float t98 = 1.0f / sqrt(t97);
 	float t99 = t97 * t98;
 	float t100 = t61 * t98;
 	float t101 = t70 * t98;
@@ -1038,7 +1041,7 @@ kernel void Linearise(global const int *restrict settings, int first, int2 last,
 	float t103 = t65 - t102;
 	float t104 = fmax(t103, 0e+00f);
 	float t105 = t104 + t96;
-	float t106 = rsqrt(t105);
+	float t106 = 1.0f / sqrt(t105);
 	float t107 = t105 * t106;
 	float t108 = t100 * t101;
 	float t109 = t75 - t108;
@@ -1149,7 +1152,7 @@ kernel void Misfit(global const int *restrict settings, int first, int2 last,
 	float t16 = t12 * t12;
 	float t17 = t15 + t16;
 	float t19 = t17 + 1e-12f;
-	float t20 = rsqrt(t19);
+	float t20 = 1.0f / sqrt(t19);
 	float t21 = t17 * t20;
 	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t21;
 }
@@ -1279,7 +1282,7 @@ kernel void Resemble(global const int *restrict settings, int first, int2 last,
 	float t32 = 1.6e+01f + t31;
 	float t33 = t29 * t29;
 	float t34 = t32 + t33;
-	float t35 = rsqrt(t34);
+	float t35 = 1.0f / sqrt(t34);
 	float t36 = t24 * t35;
 	float t37 = t29 * t35;
 	float t38 = t36 * t36;
@@ -1307,7 +1310,7 @@ kernel void Resemble(global const int *restrict settings, int first, int2 last,
 	float t60 = 1.6e+01f + t59;
 	float t61 = t58 * t58;
 	float t62 = t60 + t61;
-	float t63 = rsqrt(t62);
+	float t63 = 1.0f / sqrt(t62);
 	float t64 = t53 * t63;
 	float t65 = t58 * t63;
 	float t66 = t64 * t64;
@@ -1331,7 +1334,7 @@ kernel void Resemble(global const int *restrict settings, int first, int2 last,
 	float t84 = 1.6e+01f + t83;
 	float t85 = t82 * t82;
 	float t86 = t84 + t85;
-	float t87 = rsqrt(t86);
+	float t87 = 1.0f / sqrt(t86);
 	float t88 = t77 * t87;
 	float t89 = t82 * t87;
 	float t90 = t88 * t88;
@@ -1347,7 +1350,7 @@ kernel void Resemble(global const int *restrict settings, int first, int2 last,
 	float t100 = 1.6e+01f + t99;
 	float t101 = t98 * t98;
 	float t102 = t100 + t101;
-	float t103 = rsqrt(t102);
+	float t103 = 1.0f / sqrt(t102);
 	float t104 = t95 * t103;
 	float t105 = t98 * t103;
 	float t106 = t104 * t104;
@@ -1482,7 +1485,7 @@ kernel void ShrinkGradient(global const int *restrict settings, int first, int2 
 	float t24 = t15 * t23;
 	float t25 = t14 + t24;
 	float t27 = t25 + 1e-12f;
-	float t28 = rsqrt(t27);
+	float t28 = 1.0f / sqrt(t27);
 	float t29 = t3 * t28;
 	float t30 = 1e+00f - t29;
 	float t32 = fmax(t30, 0e+00f);
@@ -1494,7 +1497,7 @@ kernel void ShrinkGradient(global const int *restrict settings, int first, int2 
 	float t38 = t15 * t14;
 	float t39 = t23 + t38;
 	float t40 = t39 + 1e-12f;
-	float t41 = rsqrt(t40);
+	float t41 = 1.0f / sqrt(t40);
 	float t42 = t3 * t41;
 	float t43 = 1e+00f - t42;
 	float t44 = fmax(t43, 0e+00f);
@@ -1564,7 +1567,7 @@ kernel void SolveData(global const int *restrict settings, int first, int2 last,
 	float t9 = t8 * t8;
 	float t10 = as_float(settings[first + 0]) /* k.Splitting.Mu */;
 	float t13 = t9 + 1e-12f;
-	float t14 = rsqrt(t13);
+	float t14 = 1.0f / sqrt(t13);
 	float t15 = t10 * t14;
 	float t16 = 1e+00f - t15;
 	float t18 = fmax(t16, 0e+00f);
@@ -2738,7 +2741,7 @@ kernel void Weigh(global const int *restrict settings, int first, int2 last,
 	float t49 = t40 + t48;
 	float t50 = as_float(settings[first + 2]) /* k.Problem.Energy.Smoothness.Squared */;
 	float t51 = fmax(t49, t50);
-	float t52 = rsqrt(t51);
+	float t52 = 1.0f / sqrt(t51);
 	float t53 = k_Problem_Term_C[nearest(x+k_Problem_Term_C_at.x, y+k_Problem_Term_C_at.y, last)];
 	float t54 = k_Problem_Term_A[nearest(x+k_Problem_Term_A_at.x, y+k_Problem_Term_A_at.y, last)];
 	float t55 = t54 * t34;
@@ -2758,7 +2761,7 @@ kernel void Weigh(global const int *restrict settings, int first, int2 last,
 	float t70 = as_float(settings[first + 3]) /* k.Problem.Energy.Data.Squared */;
 	float t71 = fmax(t68, t70);
 	float t72 = t68 + t71;
-	float t73 = rsqrt(t71);
+	float t73 = 1.0f / sqrt(t71);
 	float t74 = t72 * t73;
 	float t75 = as_float(settings[first + 4]) /* k.Problem.Energy.Data.Threshold */;
 	float t76 = t74 - t75;

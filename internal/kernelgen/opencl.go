@@ -17,6 +17,9 @@ const openCLPrelude = `// Each kernel takes a buffer of settings, the index of i
 //   Fine, Coarse, Gather   the plane's last column and row
 //   Set                    the index of the first pixel, and 0
 
+// Each operation rounds as its Go source does. A search can magnify the last bit into another vector.
+#pragma OPENCL FP_CONTRACT OFF
+
 int nearest(int x, int y, int2 last) { return min(max(y, 0), last.y) * (last.x + 1) + min(max(x, 0), last.x); }
 
 int byteDistance(int a, int b) {
@@ -30,7 +33,7 @@ var openCLForms = map[string]string{
 	"x": "x", "y": "y", "pick": "{a} ? {b} : {c}",
 
 	"add": "{a} + {b}", "sub": "{a} - {b}", "mul": "{a} * {b}", "min": "fmin({a}, {b})", "max": "fmax({a}, {b})",
-	"rcp": "1.0f / {a}", "rsqrt": "rsqrt({a})", "floor": "floor({a})", "less": "{a} < {b}",
+	"rcp": "1.0f / {a}", "rsqrt": "1.0f / sqrt({a})", "floor": "floor({a})", "less": "{a} < {b}",
 
 	"iadd": "(uint){a} + {b}", "isub": "(uint){a} - {b}", "imul": "(uint){a} * {b}", "imin": "min({a}, {b})", "imax": "max({a}, {b})",
 	"and": "{a} & {b}", "or": "{a} | {b}", "xor": "{a} ^ {b}", "shl": "(uint){a} << {i}", "shr": "{a} >> {i}",

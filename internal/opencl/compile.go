@@ -34,36 +34,10 @@ func (d *device) Compile(source *plane.Program) (plane.Compiled, error) {
 		c.legs = append(c.legs, c.newLeg(own, steps))
 	}
 	c.scratch = d.scratch.Place(c.moments(legs), sizeOf, d.allocate)
-
-	// Kernels that point to the same settings share their words.
-	firstWords := map[*plane.Step]int{}
-	words := 0
+	firstWords := c.layOutSettings(legs)
 	for i, l := range c.legs {
-		l.firstWord = words
-		known := map[string]int{}
-		for j := range legs[i] {
-			if step := &legs[i][j]; step.Kernel != nil {
-				step.Kernel = plane.Clone(step.Kernel)
-				own := step.Kernel.Words()
-				key := fmt.Sprint(own)
-				if _, shared := known[key]; !shared {
-					known[key], l.words = words, append(l.words, own...)
-					words += len(own)
-				}
-				firstWords[step] = known[key]
-			}
-		}
-	}
-	c.settings = d.allocate(4 * max(words, 1))
-	sent := d.lock(4 * max(words, 1))
-
-	for i, l := range c.legs {
-		for j := range legs[i] {
+		for j := 0; j < len(legs[i]) && d.err() == nil; j++ {
 			step := &legs[i][j]
-			if d.err() != nil {
-				return nil, d.err()
-			}
-			l.sent.bytes = sent[4*l.firstWord:]
 			switch _, posted := c.posted[step.From.Plane]; {
 			case step.Kernel != nil:
 				l.commands = append(l.commands, c.bind(step, l, firstWords[step]))
@@ -76,16 +50,45 @@ func (d *device) Compile(source *plane.Program) (plane.Compiled, error) {
 	return c.program, d.err()
 }
 
+// layOutSettings makes the program's buffer of settings, and returns the index of each step's first word in it.
+// Kernels of a leg that point to the same settings share their words.
+func (c *compiler) layOutSettings(legs [][]plane.Step) map[*plane.Step]int {
+	firstWords, words := map[*plane.Step]int{}, 0
+	for i, l := range c.legs {
+		l.firstWord = words
+		known := map[string]int{}
+		for j := range legs[i] {
+			if step := &legs[i][j]; step.Kernel != nil {
+				own := plane.Clone(step.Kernel).Words()
+				key := fmt.Sprint(own)
+				if _, shared := known[key]; !shared {
+					known[key], l.words = words, append(l.words, own...)
+					words += len(own)
+				}
+				firstWords[step] = known[key]
+			}
+		}
+	}
+	size := 4 * max(words, 1)
+	c.settings = c.allocate(size)
+	if sent := c.lock(size); sent != nil {
+		for _, l := range c.legs {
+			l.sent.bytes = sent[4*l.firstWord:]
+		}
+	}
+	return firstWords
+}
+
 // cutIntoLegs cuts after each call, and before a step that would overwrite a plane on its way to the host.
 func cutIntoLegs(steps []plane.Step) (legs [][]plane.Step) {
-	start := 0
+	start, exported := 0, map[*plane.Plane]bool{}
+	overwrites := func(use plane.Use) bool { return use.Access == plane.Set && exported[use.Ref.Plane] }
 	for i := range steps {
-		overwrites := func(use plane.Use) bool {
-			return use.Access == plane.Set && slices.ContainsFunc(steps[start:i], func(s plane.Step) bool { return s.From.Plane == use.Ref.Plane })
-		}
 		if i > 0 && steps[i-1].Call != nil || slices.ContainsFunc(steps[i].Uses(), overwrites) {
 			legs, start = append(legs, steps[start:i]), i
+			clear(exported)
 		}
+		exported[steps[i].From.Plane] = true
 	}
 	return append(legs, steps[start:])
 }

@@ -40,7 +40,11 @@ func Open(device cl.Device) (*GPU, error) {
 	if err != nil {
 		return nil, err
 	}
-	kernels, err := context.Build(kernel.OpenCL, "-cl-mad-enable -cl-denorms-are-zero")
+	var options string
+	if device.ExactDivision {
+		options = "-cl-fp32-correctly-rounded-divide-sqrt"
+	}
+	kernels, err := context.Build(kernel.OpenCL, options)
 	if err != nil {
 		return nil, err
 	}

@@ -20,6 +20,7 @@ const (
 	deviceComputeUnits      = 0x1002
 	deviceClock             = 0x100C
 	deviceMaxAllocation     = 0x1010
+	deviceFloatConfig       = 0x101B
 	deviceMemory            = 0x101F
 	deviceAvailable         = 0x1027
 	deviceCompilerAvailable = 0x1028
@@ -28,7 +29,7 @@ const (
 	deviceUnifiedMemory     = 0x1035
 )
 
-const typeGPU, typeAll = 1 << 2, 0xFFFFFFFF
+const typeGPU, typeAll, roundedDivision = 1 << 2, 0xFFFFFFFF, 1 << 7
 
 // Device is a processor that some driver offers.
 type Device struct {
@@ -36,6 +37,8 @@ type Device struct {
 	// GPU is false for a driver that runs on the CPU. Discrete is true if the device has memory of its own.
 	GPU, Discrete           bool
 	ComputeUnits, Megahertz int
+	// ExactDivision is true if division and square roots can be rounded correctly.
+	ExactDivision bool
 	// Memory and MaxBuffer are in bytes.
 	Memory, MaxBuffer int
 
@@ -64,7 +67,8 @@ func Devices() ([]Device, error) {
 				Name: text(getDeviceInfo, id, deviceName), Platform: text(getPlatformInfo, platform, platformName),
 				GPU: figure(deviceType)&typeGPU != 0, Discrete: figure(deviceUnifiedMemory) == 0,
 				ComputeUnits: figure(deviceComputeUnits), Megahertz: figure(deviceClock),
-				Memory: figure(deviceMemory), MaxBuffer: figure(deviceMaxAllocation),
+				ExactDivision: figure(deviceFloatConfig)&roundedDivision != 0,
+				Memory:        figure(deviceMemory), MaxBuffer: figure(deviceMaxAllocation),
 				platform: platform, id: id,
 			})
 		}
