@@ -39,8 +39,9 @@ type Analyzer struct {
 	heat    heat
 	lastID  int
 	// Of the last pair.
-	last        Report // its index and times alone
-	sourceWidth int
+	last                  Report // its index and times alone
+	sourceWidth           int
+	cameraMoves, afterCut bool
 }
 
 // New returns an analyzer. It takes its size from the first pair.
@@ -113,10 +114,13 @@ func (a *Analyzer) Analyze(pair Pair) (Report, error) {
 	a.heat.pass(report.DT)
 	if pair.Cut {
 		a.forget()
-		report.add(Event{Type: Cut})
+		if !a.afterCut { // a fade or a burst of static is one event
+			report.add(Event{Type: Cut})
+		}
 	} else {
 		a.measure(pair, &report)
 	}
+	a.afterCut = pair.Cut
 
 	report.Zones, report.Lines = make([]ZoneState, len(a.zones)), make([]LineCount, len(a.lines))
 	for i, z := range a.zones {
@@ -169,7 +173,7 @@ func (p Pair) validate() error {
 // measure finds the camera and the regions, and shows each region to the zones, lines and heat map.
 func (a *Analyzer) measure(pair Pair, report *Report) {
 	k, g := &a.tracker, a.tracker.grid
-	report.Camera = a.fitter.fit(pair.Field, a.backgroundPrior)
+	report.Camera = a.findCamera(pair)
 	k.pair = pair
 	defer func() { k.pair = Pair{} }()
 	k.removedBias = k.backgroundBias(&report.Camera)
@@ -205,17 +209,32 @@ func (a *Analyzer) measure(pair Pair, report *Report) {
 	k.advance(removed)
 }
 
-// backgroundPrior makes what was moving a moment ago count little, so that a lorry that fills most of the picture
-// is not taken for the background.
-func (a *Analyzer) backgroundPrior(x, y int) float32 {
-	g := a.tracker.grid
-	switch cell := g.cellAt(x, y); {
-	case g.masked[cell]:
-		return 0
-	case g.moving[cell] && a.options.Stabilize:
-		return 0.15
+// findCamera fits the camera with what the past and the picture add to the flow.
+func (a *Analyzer) findCamera(pair Pair) (camera Camera) {
+	if pair.First != nil && mostlyBlank(pair.First) {
+		return camera
 	}
-	return 1
+	g := a.tracker.grid
+	// What was moving a moment ago counts little, so that a lorry that fills most of the picture is not taken for the background.
+	fromThePast := func(s *sample, x, y int) {
+		if cell := g.cellAt(x, y); g.masked[cell] {
+			s.weight = 0
+		} else if g.moving[cell] && a.options.Stabilize {
+			s.weight *= 0.15
+		}
+	}
+	camera = a.fitter.fit(pair.Field, fromThePast)
+	// Flow spills from objects over a plain wall, so only the rest of the picture can set a resting camera in motion.
+	if !camera.atRest() && !a.cameraMoves && pair.First != nil {
+		camera = a.fitter.fit(pair.Field, func(s *sample, x, y int) {
+			if _, plain := plainAt(pair.First, vec{float32(x), float32(y)}); plain {
+				s.motion, s.weight = vec{}, s.weight/10
+			}
+			fromThePast(s, x, y)
+		})
+	}
+	a.cameraMoves = !camera.atRest()
+	return camera
 }
 
 func (a *Analyzer) region(t *track) Region {

@@ -60,6 +60,8 @@ func (c *Camera) at(p vec) vec {
 	return c.model.row((p.y - c.centre.y) * c.scale).at((p.x - c.centre.x) * c.scale)
 }
 
+func (c *Camera) atRest() bool { return c.model.within(0.1, &model{}) }
+
 // row returns the motion along a row of pixels, as a function of x in pixels.
 func (c *Camera) row(y float32) rowModel {
 	r, left := c.model.row((y-c.centre.y)*c.scale), -c.centre.x*c.scale
@@ -124,4 +126,13 @@ func (m *model) row(y float32) rowModel {
 
 func (r rowModel) at(x float32) vec {
 	return vec{r.offset.x + (r.slope.x+r.curve*x)*x, r.offset.y + r.slope.y*x}
+}
+
+// within reports whether two models differ by no more than about so many pixels anywhere.
+func (m *model) within(pixels float32, other *model) bool {
+	var squares float32
+	for p := range m {
+		squares += (m[p] - other[p]) * (m[p] - other[p])
+	}
+	return squares < pixels*pixels
 }

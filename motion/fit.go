@@ -26,8 +26,8 @@ type fitter struct {
 	scratch [latticeSide*latticeSide/sparse + 1]float32
 }
 
-// fit takes an optional function that scales the weight of the vector at a pixel.
-func (f *fitter) fit(field *flow.Field, prior func(x, y int) float32) Camera {
+// fit takes an optional function that may change the sample at a pixel.
+func (f *fitter) fit(field *flow.Field, adjust func(s *sample, x, y int)) Camera {
 	camera := Camera{
 		centre: vec{float32(field.Width-1) / 2, float32(field.Height-1) / 2},
 		scale:  2 / float32(max(field.Width, field.Height, 1)),
@@ -35,16 +35,20 @@ func (f *fitter) fit(field *flow.Field, prior func(x, y int) float32) Camera {
 	if field.Width < 1 || field.Height < 1 {
 		return camera
 	}
-	f.sample(field, &camera, prior)
+	f.sample(field, &camera, adjust)
 	camera.model = f.guess()
 	for range refinements {
+		before := camera.model
 		camera.Support = f.refine(&camera.model, max(4*f.misfit(&camera.model), 0.2))
+		if camera.model.within(0.01, &before) {
+			break
+		}
 	}
 	camera.describe(vec{})
 	return camera
 }
 
-func (f *fitter) sample(field *flow.Field, camera *Camera, prior func(x, y int) float32) {
+func (f *fitter) sample(field *flow.Field, camera *Camera, adjust func(s *sample, x, y int)) {
 	pixel := func(i int) (x, y int) {
 		return (2*(i%latticeSide) + 1) * field.Width / (2 * latticeSide), (2*(i/latticeSide) + 1) * field.Height / (2 * latticeSide)
 	}
@@ -66,8 +70,9 @@ func (f *fitter) sample(field *flow.Field, camera *Camera, prior func(x, y int) 
 		s.weight = s.weight/highest + leastTrust
 		if !(s.motion.square() < wildMotion*wildMotion && s.weight > 0) {
 			s.motion, s.weight = vec{}, 0
-		} else if prior != nil {
-			s.weight *= prior(pixel(i))
+		} else if adjust != nil {
+			x, y := pixel(i)
+			adjust(s, x, y)
 		}
 	}
 }
@@ -122,11 +127,13 @@ func (f *fitter) misfit(m *model) float32 {
 	return float32(math.Sqrt(float64(quantile(misses, 0.4))))
 }
 
-// refine takes one step of least squares under Tukey's weights, and returns the share of samples within the cutoff.
+// refine takes one step of least squares under Tukey's weights, and returns the share of samples that move
+// with the model, to half a pixel and a little more for a fast camera.
 func (f *fitter) refine(m *model, cutoff float32) (support float64) {
 	var moments [5][5]float64    // Σ w·xⁱ·yʲ
 	var targets [2][3][5]float64 // Σ w·u·xⁱ·yʲ, and the same of v
 	inliers, inverse := 0, 1/(cutoff*cutoff)
+	tolerance := 0.5 + cameraError*vec{m[shiftX], m[shiftY]}.length()
 	for first := 0; first < len(f.samples); first += latticeSide {
 		y := f.samples[first].at.y
 		row := m.row(y)
@@ -136,10 +143,12 @@ func (f *fitter) refine(m *model, cutoff float32) (support float64) {
 			x := s.at.x
 			miss := s.motion.minus(row.at(x))
 			closeness := 1 - miss.square()*inverse
+			if miss.square() < tolerance*tolerance {
+				inliers++
+			}
 			if closeness <= 0 {
 				continue
 			}
-			inliers++
 			w := s.weight * closeness * closeness
 			wx, wxx := w*x, w*x*x
 			sums[0], sums[1], sums[2], sums[3], sums[4] = sums[0]+w, sums[1]+wx, sums[2]+wxx, sums[3]+wxx*x, sums[4]+wxx*x*x

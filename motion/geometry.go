@@ -87,7 +87,20 @@ func (b box) grown(by float32) box { return box{b.low.minus(vec{by, by}), b.high
 // holding returns the box moved, and if need be enlarged, as little as it takes to hold another.
 func (b box) holding(c box) box {
 	b = b.moved(vec{max(c.high.x-b.high.x, 0) + min(c.low.x-b.low.x, 0), max(c.high.y-b.high.y, 0) + min(c.low.y-b.low.y, 0)})
+	return b.union(c)
+}
+
+func (b box) towards(c box, share float32) box {
+	return box{b.low.plus(c.low.minus(b.low).times(share)), b.high.plus(c.high.minus(b.high).times(share))}
+}
+
+func (b box) union(c box) box {
 	return box{vec{min(b.low.x, c.low.x), min(b.low.y, c.low.y)}, vec{max(b.high.x, c.high.x), max(b.high.y, c.high.y)}}
+}
+
+// between returns the middle of the gap between two boxes, or of their overlap.
+func (b box) between(c box) vec {
+	return box{vec{max(b.low.x, c.low.x), max(b.low.y, c.low.y)}, vec{min(b.high.x, c.high.x), min(b.high.y, c.high.y)}}.centre()
 }
 
 // shared returns the area that two boxes have in common.

@@ -34,12 +34,15 @@ type grid struct {
 	weighed []int32   // those that were weighed in the last pair
 	// threshold is the least motion that counts in this pair.
 	threshold float32
-	scratch   []float32
+	// shake is the recent mean change of the camera's shift from pair to pair.
+	shake   float32
+	shift   vec
+	scratch []float32
 }
 
 func newGrid(width, height int) *grid {
-	// Cells grow more slowly than the picture: 5 pixels at 320×240, 8 at 768×576 and 12 at 1920×1080.
-	step := max(int(math.Round(math.Pow(float64(width*height), 0.25)/3.25)), 1)
+	// Cells grow more slowly than the picture: 6 pixels at 320×240, 8 at 768×576 and 12 at 1920×1080.
+	step := int(2.55 + math.Pow(float64(width*height), 0.25)/4)
 	step = min(step, width, height)
 	g := &grid{width: width, height: height, step: step, columns: (width + step/2) / step, rows: (height + step/2) / step}
 	g.stride = g.columns + 2
@@ -92,7 +95,9 @@ func (g *grid) fill(cells []bool, polygon Polygon) {
 
 // read samples the field, takes the camera's motion out, and finds the cells that move.
 func (g *grid) read(field *flow.Field, camera *Camera) {
-	g.threshold = g.noiseThreshold() + cameraError*vec{camera.model[shiftX], camera.model[shiftY]}.length()
+	shift := camera.at(camera.centre)
+	g.shake, g.shift = g.shake+0.1*(shift.minus(g.shift).length()-g.shake), shift
+	g.threshold = g.noiseThreshold() + cameraError*shift.length()
 	least, most := g.threshold*g.threshold, 4*g.threshold
 	clear(g.moving)
 	clear(g.evident)

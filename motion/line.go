@@ -26,11 +26,13 @@ func (l *line) watch(g *grid, t *track, last *side) (way Way, count int) {
 	if max(after, -after) < 0.75*float32(g.step) || t.proof == 0 {
 		return "", 0
 	}
+	// A centre also jumps when regions join or part, so the flow must bear the crossing out.
+	if along.cross(t.velocity())*after <= 0 {
+		return "", 0
+	}
 	met := last.at.plus(now.minus(last.at).times(before / (before - after)))
 	share := met.minus(from).dot(along) / along.square()
-	last.at = now
-	// A centre also jumps when regions join or part, so the flow must bear the crossing out.
-	if share < 0 || share > 1 || along.cross(t.velocity())*after <= 0 {
+	if last.at = now; share < 0 || share > 1 {
 		return "", 0
 	}
 	if after > 0 {

@@ -16,16 +16,17 @@ type cutter struct {
 	// removedBias is the bias in the camera's motion, which was taken out of every cell.
 	removedBias vec
 	open        []bool // moving, and in no piece yet
+	filled      []bool // the plain inside of an object
 	cells       []int32
 	pieces      []piece
 	xs, ys      []float32
 
-	evidentCells []int32
+	evidentCells, seenCells, bodyCells []int32
 }
 
 const (
 	// medianSample is the most cells that a median is taken of.
-	medianSample = 96
+	medianSample = 48
 	// fringe is the share of a piece's speed below which a cell is only the blur around it.
 	fringe = 0.35
 )
@@ -33,6 +34,7 @@ const (
 // cut returns the pieces of at least the given number of cells. Neighbours join if they move alike.
 func (c *cutter) cut(least int) []piece {
 	c.open = append(c.open[:0], c.moving...)
+	c.filled = append(c.filled[:0], make([]bool, len(c.open))...)
 	c.cells, c.pieces = slices.Grow(c.cells[:0], len(c.movers)), c.pieces[:0]
 	s := int32(c.stride)
 	for _, seed := range c.movers {
@@ -52,6 +54,9 @@ func (c *cutter) cut(least int) []piece {
 		if cells := c.cells[first:len(c.cells):len(c.cells)]; len(cells) >= least {
 			c.pieces = append(c.pieces, c.piece(cells))
 		}
+	}
+	if c.pair.First != nil {
+		c.fillBodies()
 	}
 	return c.pieces
 }
@@ -94,18 +99,25 @@ func (c *cutter) trim(cells []int32) ([]int32, box) {
 	return cells, c.box(cells)
 }
 
-// core returns the evident cells of a set, or all of them if there are too few. The next call reuses the slice.
+// core returns the cells of a set that are best to measure: the evident ones, or if those are too few, all that were
+// not filled in. The next call reuses the slice.
 func (c *cutter) core(cells []int32) []int32 {
-	c.evidentCells = c.evidentCells[:0]
+	c.evidentCells, c.seenCells = c.evidentCells[:0], c.seenCells[:0]
 	for _, cell := range cells {
 		if c.evident[cell] {
 			c.evidentCells = append(c.evidentCells, cell)
 		}
+		if !c.filled[cell] {
+			c.seenCells = append(c.seenCells, cell)
+		}
 	}
-	if len(c.evidentCells) < max(3, len(cells)/8) {
-		return cells
+	switch {
+	case len(c.evidentCells) >= max(3, min(len(c.seenCells)/8, 8+len(c.seenCells)/32)):
+		return c.evidentCells
+	case len(c.seenCells) > 0:
+		return c.seenCells
 	}
-	return c.evidentCells
+	return cells
 }
 
 // measure returns the motion of a set of cells in pixels, and its length by the ruler. Flow is blurred at an object's

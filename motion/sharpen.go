@@ -5,7 +5,7 @@ import "math"
 const (
 	sharpenPatches = 12
 	// sharpenBelow is the motion in pixels above which the solver's bias is too small a share to matter.
-	sharpenBelow = 6
+	sharpenBelow = 5
 )
 
 // bias returns how far the flow at some cells typically falls short of what the frames show. A solver that works on reduced

@@ -12,10 +12,12 @@ const (
 	// A region that vanishes is looked for during both this many seconds and this many pairs.
 	patience, patiencePairs = 1.0, 3
 	// proofLife is the number of pairs for which a proof of motion holds.
-	proofLife = 45
+	proofLife = 60
 	// maxIndependence bounds, in pairs, how long two regions that move as one are still told apart.
 	maxIndependence = 60
-	maxTracks       = 512
+	// bodyMemory is for how many pairs a plain inside is trusted to be there still.
+	bodyMemory = 5
+	maxTracks  = 512
 )
 
 // track follows one moving thing from pair to pair.
@@ -36,7 +38,8 @@ type track struct {
 	independence int
 	joined       bool // in this pair
 	proof        int  // the pairs left for which it counts as real
-	size         int  // its cells of late
+	size         int  // its cells of late, without those filled in
+	body         int  // the pairs left for which a plain inside holds its edges together
 	witnesses    witnesses
 	sides        []side // one for each line
 
@@ -174,7 +177,8 @@ func (k *tracker) gather(t *track, leastCells int) {
 	main := slices.MaxFunc(t.pieces, func(a, b piece) int { return len(a.cells) - len(b.cells) })
 	reach := main.box.grown(1.5 * float32(k.step))
 	for _, p := range t.pieces {
-		if reach.shared(p.box) > 0 || k.hidden(t) {
+		within := t.extent.grown(float32(k.step)).shared(p.box) > 0.7*p.box.area()
+		if reach.shared(p.box) > 0 || within && (t.body > 0 || k.hidden(t)) {
 			t.cells = append(t.cells, p.cells...)
 		} else if len(p.cells) >= leastCells {
 			k.start(p)
@@ -196,6 +200,10 @@ func (k *tracker) hidden(t *track) bool {
 
 func (k *tracker) update(t *track, dt float64, r ruler) {
 	t.age += dt
+	if len(t.cells) > 0 {
+		t.cells, t.box = k.trim(t.cells)
+		k.checkSize(t)
+	}
 	if len(t.cells) == 0 {
 		t.lost, t.lostFor = t.lost+1, t.lostFor+dt
 		if t.lostFor > 4*patience {
@@ -203,23 +211,40 @@ func (k *tracker) update(t *track, dt float64, r ruler) {
 		}
 		return
 	}
-	t.cells, t.box = k.trim(t.cells)
 	motion, length := k.measure(t.cells, r, t.proof > 0 || len(t.cells) >= 2*sharpenPatches)
 	keep := float32(math.Exp(-min(max(float64(motion.length())/smoothingTravel, dt/mostSmoothing), dt/leastSmoothing)))
 	t.travel, t.length, t.elapsed = t.travel.times(keep).plus(motion), t.length*keep+length, t.elapsed*keep+k.dt
 	t.seen, t.lost, t.lostFor = t.seen+1, 0, 0
-	if k.hidden(t) {
-		t.extent = t.extent.holding(t.box)
+	if k.hidden(t) || t.body > 0 && t.body < bodyMemory {
+		t.extent = t.extent.holding(t.box).towards(t.box, 0.02) // slowly, so that a wrong guess does not last
 	} else {
 		t.extent = t.box
-		if 4*len(t.cells) < t.size { // it has stopped or gone, and what is left may be noise
-			t.proof = 0
-		}
 	}
-	t.size = max(len(t.cells), t.size*4/5)
 	if t.joined {
 		t.independence -= 2
 	} else {
 		t.independence = min(t.independence+1, maxIndependence)
+	}
+}
+
+// checkSize passes over a region that shrinks or swells all at once, which may be noise. If that lasts, it needs a new proof.
+func (k *tracker) checkSize(t *track) {
+	size := 0
+	for _, cell := range t.cells {
+		if !k.filled[cell] {
+			size++
+		}
+	}
+	if t.body = max(t.body-1, 0); 2*size < len(t.cells) {
+		t.body = bodyMemory
+	}
+	sudden := 4*size < t.size && !k.hidden(t) || t.proof > 0 && size > 3*t.size+40
+	switch {
+	case !sudden:
+		t.size = max(size, t.size*4/5)
+	case t.lost < patiencePairs:
+		t.cells = t.cells[:0]
+	default:
+		t.proof, t.size = 0, size
 	}
 }

@@ -11,9 +11,11 @@ const (
 	witnessCount = 12
 	patchSide    = 5 // samples each way
 	// Witnesses testify after at least this many pairs, once they have gone this many spacings of a patch's samples.
-	leastPairs, leastTravel = 2, 1
-	// They are replaced when they have gone this far, or after this many pairs, with no proof.
-	mostTravel, mostPairs = 8, 40
+	leastPairs, leastTravel = 2, 1.5
+	// Before this many pairs they must go farther, as two or three jolts may happen to add up.
+	steadyPairs = 4
+	// They are replaced when they have gone this much farther, or after this many pairs, with no proof.
+	extraTravel, mostPairs = 3, 60
 	// leastContrast is the deviation, in grey levels, below which a patch is too faint to prove anything.
 	leastContrast = 2
 	// renewal is how many pairs a proof is left to stand before the next is sought.
@@ -26,8 +28,9 @@ type patch [patchSide * patchSide]float32
 // witness is a point of a track, carried along by the flow.
 type witness struct {
 	start   vec
-	carried vec // where the flow has taken it
-	resting vec // where it would be as part of the background
+	carried vec     // where the flow has taken it
+	resting vec     // where it would be as part of the background
+	path    float32 // the length of its way from rest
 	look    patch
 }
 
@@ -37,61 +40,71 @@ type witnesses struct {
 	points [witnessCount]witness
 	count  int
 	pairs  int
+	gone   float32 // how far the track has gone since they were chosen, which they may have fallen off
 }
 
 // examine follows a track's witnesses through one pair, and renews its proof when they give one.
 func (t *track) examine(c *cutter, camera *Camera) {
-	field, frame := c.pair.Field, c.pair.Second
+	field, frame, dt := c.pair.Field, c.pair.Second, float32(c.pair.Interval.Seconds())
 	w, spacing := &t.witnesses, max((c.step+1)/3, 2)
 	if len(t.cells) > 0 {
 		t.proof = max(t.proof-1, 0)
 	}
-	if w.count == 0 {
+	if w.count == 0 || w.count < witnessCount/2 && len(t.cells) > 2*witnessCount && w.pairs > steadyPairs { // none, or chosen while it was a speck
+		w.count = 0
 		if len(t.cells) > 0 && t.proof < proofLife-renewal {
 			w.choose(c.grid, c.core(t.cells), field, frame, spacing)
 		}
 		return
 	}
 	travel := w.carry(field, camera) / float32(spacing)
+	w.gone += t.velocity().length() * dt / float32(spacing)
+	// When a camera shakes, a codec lets some blocks lag behind the rest, by as much as the shake.
+	needed := leastTravel + min(3*c.shake/float32(spacing), 2)
 	switch {
 	case w.pairs < leastPairs:
-	case travel >= leastTravel && (frame == nil || w.agree(frame, spacing)):
+	case travel >= needed*float32(max(1+steadyPairs-w.pairs, 1)) && (frame == nil || w.agree(frame, spacing, 1) || w.pairs > steadyPairs && w.agree(frame, spacing, 1.6)):
 		t.proof, w.count = proofLife, 0
-	case travel > mostTravel || w.pairs > mostPairs:
+	case max(travel, w.gone) > needed+extraTravel && w.pairs >= steadyPairs || w.pairs > mostPairs:
 		w.count = 0
 	}
 }
 
 // choose spreads the witnesses over the cells, at their places in the pair's second frame.
 func (w *witnesses) choose(g *grid, cells []int32, field *flow.Field, frame *image.Gray, spacing int) {
-	w.count, w.pairs = min(witnessCount, len(cells)), 0
+	w.count, w.pairs, w.gone = min(witnessCount, len(cells)), 0, 0
 	for i := range w.count {
 		at := g.position(cells[(2*i+1)*len(cells)/(2*w.count)])
 		at = at.plus(motionAt(field, at))
 		point := &w.points[i]
-		point.start, point.carried, point.resting = at, at, at
+		point.start, point.carried, point.resting, point.path = at, at, at, 0
 		if frame != nil {
 			point.look.read(frame, at, spacing)
 		}
 	}
 }
 
-// carry moves the witnesses on by one pair, and returns how far they typically are from rest. What stays put in the picture
-// while the camera moves is a caption or a logo, and has gone nowhere.
+// carry moves the witnesses on by one pair, and returns how far they typically are from rest. One that zigzags has gone
+// nowhere. Nor has one that stays put in the picture while the camera moves, which is a caption or a logo.
 func (w *witnesses) carry(field *flow.Field, camera *Camera) float32 {
 	w.pairs++
 	var travels [witnessCount]float32
 	for i := range w.count {
 		p := &w.points[i]
-		p.carried, p.resting = p.carried.plus(motionAt(field, p.carried)), p.resting.plus(camera.at(p.resting))
-		travels[i] = min(p.carried.minus(p.resting).length(), 3*p.carried.minus(p.start).length())
+		own, background := motionAt(field, p.carried), camera.at(p.resting)
+		p.carried, p.resting, p.path = p.carried.plus(own), p.resting.plus(background), p.path+own.minus(background).length()
+		if away := p.carried.minus(p.resting).length(); away > 0.6*p.path {
+			travels[i] = min(away, 3*p.carried.minus(p.start).length())
+		}
 	}
 	return quantile(travels[:w.count], 0.5)
 }
 
-// agree compares correlations, which a change of light leaves alone.
-func (w *witnesses) agree(frame *image.Gray, spacing int) bool {
+// agree compares correlations, which a change of light leaves alone. Either some witnesses are sure, as at the edges of a plain
+// object, or all of them lean the same way, as in the dark. There flow also falls short, which a reach above 1 makes up for.
+func (w *witnesses) agree(frame *image.Gray, spacing int, reach float32) bool {
 	var votes int
+	var match, gain float32
 	var weight, total float32 // strong edges count for more than faint ones
 	for i := range w.count {
 		p := &w.points[i]
@@ -100,13 +113,19 @@ func (w *witnesses) agree(frame *image.Gray, spacing int) bool {
 			continue
 		}
 		var carried, resting patch
-		carried.read(frame, p.carried, spacing)
+		carried.read(frame, p.resting.plus(p.carried.minus(p.resting).times(reach)), spacing)
 		resting.read(frame, p.resting, spacing)
-		if moved, stayed := p.look.correlation(&carried), p.look.correlation(&resting); moved > 0.6 && 1-moved < 0.5*(1-stayed)-0.02 {
+		moved, stayed := p.look.correlation(&carried), p.look.correlation(&resting)
+		if !p.start.near(p.resting, 0, 0.5) { // in the dark, the camera's own motion may be the error
+			resting.read(frame, p.start, spacing)
+			stayed = max(stayed, p.look.correlation(&resting))
+		}
+		match, gain = match+moved/witnessCount, gain+(moved-stayed)/witnessCount
+		if moved > 0.6 && 1-moved < 0.5*(1-stayed)-0.02 {
 			votes, weight = votes+1, weight+contrast
 		}
 	}
-	return votes >= max(w.count/4, 2) && weight > total/3
+	return votes >= max(w.count/4, 2) && weight > total/3 || w.pairs > leastPairs && match > 0.35 && gain > 0.2
 }
 
 func motionAt(field *flow.Field, p vec) vec {

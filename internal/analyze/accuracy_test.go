@@ -114,6 +114,16 @@ func TestCrossingsAreCountedExactly(t *testing.T) {
 			s.Objects[1].Texture.Mean, s.Objects[1].Texture.Contrast = 30, 3
 			shake(s)
 		}},
+		{"in step before a plain wall", 3, 0, func(s *scene.Scene, gap float64) {
+			s.Background.Contrast = 0
+			addBox(s, 0.015, 0.5, 0.25, 4, 0)
+			addBox(s, 0.015, 0.5-2*gap, 0.25, 4, 0)
+			addBox(s, 0.015, 0.5-gap, 0.7, 4, 0)
+		}},
+		{"a white van", 1, 0, func(s *scene.Scene, _ float64) {
+			s.Add(scene.Box(130, 60), scene.Steady(scene.Pose{X: float64(s.Width)/2 - 130, Y: 100}, scene.Pose{X: 4}))
+			s.Objects[0].Texture.Mean, s.Objects[0].Texture.Contrast = 245, 0
+		}},
 		{"turning back", 1, 1, func(s *scene.Scene, _ float64) {
 			x, y := float64(s.Width)/2, float64(s.Height)
 			s.Add(scene.Disc(y/12), func(t float64) scene.Pose { return scene.Pose{X: x - 30 + 70*math.Sin(t/20), Y: 0.3 * y} })
