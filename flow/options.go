@@ -49,7 +49,11 @@ type Options struct {
 
 // Options returns the preset's defaults, with a thread for each CPU.
 func (p Preset) Options() Options {
-	return Options{Preset: p, Rule: p.design().Rule(), Threads: min(runtime.GOMAXPROCS(0), MaxThreads)}
+	options := Options{Preset: p, Threads: min(runtime.GOMAXPROCS(0), MaxThreads)}
+	if design := p.design(); design != nil {
+		options.Rule = design.Rule()
+	}
+	return options
 }
 
 // Validate reports the first option that is out of range.

@@ -7120,32 +7120,28 @@ TEXT ·runWarpCubicNEON(SB), 0, $80-16
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
 	MOVD $constants<>+172(SB), R5
-	VLD1R (R5), [V18.S4]
-	MOVD $constants<>+176(SB), R5
-	VLD1R (R5), [V19.S4]
-	MOVD $constants<>+180(SB), R5
 	VLD1R (R5), [V20.S4]
-	MOVD $constants<>+20(SB), R5
+	MOVD $constants<>+176(SB), R5
 	VLD1R (R5), [V21.S4]
-	MOVD $constants<>+28(SB), R5
+	MOVD $constants<>+180(SB), R5
 	VLD1R (R5), [V22.S4]
-	MOVD $constants<>+16(SB), R5
+	MOVD $constants<>+20(SB), R5
 	VLD1R (R5), [V23.S4]
-	ADD $112, R0, R5
+	MOVD $constants<>+28(SB), R5
 	VLD1R (R5), [V24.S4]
-	ADD $116, R0, R5
+	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V25.S4]
-	MOVD $constants<>+4(SB), R5
+	ADD $112, R0, R5
 	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+32(SB), R5
+	ADD $116, R0, R5
 	VLD1R (R5), [V27.S4]
-	ADD $304, R0, R5
-	VLD1R (R5), [V28.S4]
 	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V28.S4]
+	MOVD $constants<>+4(SB), R5
 	VLD1R (R5), [V29.S4]
-	ADD $308, R0, R5
+	MOVD $constants<>+32(SB), R5
 	VLD1R (R5), [V30.S4]
-	ADD $312, R0, R5
+	ADD $304, R0, R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -7202,48 +7198,55 @@ vector:
 	ADD R2<<2, R8, R5
 	FMOVQ 0(R5), F2
 	WORD $0x4e22d421 // fadd.4s v1, v1, v2
-	WORD $0x4ea0d702 // fsub.4s v2, v24, v0
-	WORD $0x4ea1d723 // fsub.4s v3, v25, v1
+	WORD $0x4ea0d742 // fsub.4s v2, v26, v0
+	WORD $0x4ea1d763 // fsub.4s v3, v27, v1
 	WORD $0x4ea1f404 // fmin.4s v4, v0, v1
 	WORD $0x4ea2f482 // fmin.4s v2, v4, v2
 	WORD $0x4ea3f442 // fmin.4s v2, v2, v3
-	WORD $0x4e36d442 // fadd.4s v2, v2, v22
+	WORD $0x4e38d442 // fadd.4s v2, v2, v24
 	ADD R2<<2, R11, R5
 	FMOVQ F2, 0(R5)
+	WORD $0x4e3cf421 // fmax.4s v1, v1, v28
 	WORD $0x4e219822 // frintm.4s v2, v1
 	WORD $0x4ea2d421 // fsub.4s v1, v1, v2
-	WORD $0x4ea1d6e3 // fsub.4s v3, v23, v1
+	WORD $0x4ea1d723 // fsub.4s v3, v25, v1
 	WORD $0x6e23dc64 // fmul.4s v4, v3, v3
 	WORD $0x6e23dc83 // fmul.4s v3, v4, v3
-	WORD $0x6e33dc63 // fmul.4s v3, v3, v19
+	WORD $0x6e35dc63 // fmul.4s v3, v3, v21
 	WORD $0x6e21dc25 // fmul.4s v5, v1, v1
 	WORD $0x6e21dca1 // fmul.4s v1, v5, v1
-	WORD $0x6e33dc21 // fmul.4s v1, v1, v19
-	WORD $0x4ea5d685 // fsub.4s v5, v20, v5
-	WORD $0x4e21cea5 // fmla.4s v5, v21, v1
-	WORD $0x4ea4d684 // fsub.4s v4, v20, v4
-	WORD $0x4e23cea4 // fmla.4s v4, v21, v3
+	WORD $0x6e35dc21 // fmul.4s v1, v1, v21
+	WORD $0x4ea5d6c5 // fsub.4s v5, v22, v5
+	WORD $0x4e21cee5 // fmla.4s v5, v23, v1
+	WORD $0x4ea4d6c4 // fsub.4s v4, v22, v4
+	WORD $0x4e23cee4 // fmla.4s v4, v23, v3
 	WORD $0x4e219806 // frintm.4s v6, v0
 	WORD $0x4ea6d400 // fsub.4s v0, v0, v6
-	WORD $0x4ea0d6e7 // fsub.4s v7, v23, v0
+	WORD $0x4ea0d727 // fsub.4s v7, v25, v0
 	WORD $0x6e27dce8 // fmul.4s v8, v7, v7
 	WORD $0x6e27dd07 // fmul.4s v7, v8, v7
-	WORD $0x6e33dce7 // fmul.4s v7, v7, v19
+	WORD $0x6e35dce7 // fmul.4s v7, v7, v21
 	WORD $0x6e20dc09 // fmul.4s v9, v0, v0
 	WORD $0x6e20dd20 // fmul.4s v0, v9, v0
-	WORD $0x6e33dc00 // fmul.4s v0, v0, v19
-	WORD $0x4ea9d689 // fsub.4s v9, v20, v9
-	WORD $0x4e20cea9 // fmla.4s v9, v21, v0
-	WORD $0x4ea8d688 // fsub.4s v8, v20, v8
-	WORD $0x4e27cea8 // fmla.4s v8, v21, v7
+	WORD $0x6e35dc00 // fmul.4s v0, v0, v21
+	WORD $0x4ea9d6c9 // fsub.4s v9, v22, v9
+	WORD $0x4e20cee9 // fmla.4s v9, v23, v0
+	WORD $0x4ea8d6c8 // fsub.4s v8, v22, v8
+	WORD $0x4e27cee8 // fmla.4s v8, v23, v7
 	WORD $0x4ea1b8c6 // fcvtzs.4s v6, v6
-	WORD $0x6eba84c6 // sub.4s v6, v6, v26
+	WORD $0x6ebd84c6 // sub.4s v6, v6, v29
 	WORD $0x4ea1b842 // fcvtzs.4s v2, v2
-	WORD $0x4ebb64c6 // smax.4s v6, v6, v27
-	WORD $0x4ebc6cc6 // smin.4s v6, v6, v28
-	WORD $0x4ebd6442 // smax.4s v2, v2, v29
-	WORD $0x4ebe6c42 // smin.4s v2, v2, v30
-	WORD $0x4ebf9c42 // mul.4s v2, v2, v31
+	WORD $0x4ebe64c6 // smax.4s v6, v6, v30
+	WORD $0x4ebf6cc6 // smin.4s v6, v6, v31
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x4eaa6442 // smax.4s v2, v2, v10
+	ADD $308, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x4eaa6c42 // smin.4s v2, v2, v10
+	ADD $312, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x4eaa9c42 // mul.4s v2, v2, v10
 	WORD $0x4ea68442 // add.4s v2, v2, v6
 	FMOVQ F2, 0(R4)
 	MOVD 288(R0), R6
@@ -7265,79 +7268,79 @@ vector:
 	FMOVQ (R5), F2
 	WORD $0x4e82398d // zip1.4s v13, v12, v2
 	WORD $0x4ecd396e // zip1.2d v14, v11, v13
-	WORD $0x4e321dcf // and.16b v15, v14, v18
+	WORD $0x4e341dcf // and.16b v15, v14, v20
 	WORD $0x4e21d9ef // scvtf.4s v15, v15
 	WORD $0x6e2fdc6f // fmul.4s v15, v3, v15
 	WORD $0x4f3805d0 // sshr.4s v16, v14, #8
-	WORD $0x4e321e10 // and.16b v16, v16, v18
+	WORD $0x4e341e10 // and.16b v16, v16, v20
 	WORD $0x4e21da10 // scvtf.4s v16, v16
 	WORD $0x4e30ccaf // fmla.4s v15, v5, v16
 	WORD $0x4f3005d0 // sshr.4s v16, v14, #16
-	WORD $0x4e321e10 // and.16b v16, v16, v18
+	WORD $0x4e341e10 // and.16b v16, v16, v20
 	WORD $0x4e21da10 // scvtf.4s v16, v16
 	WORD $0x4e30cc8f // fmla.4s v15, v4, v16
 	WORD $0x4f2805ce // sshr.4s v14, v14, #24
-	WORD $0x4e321dce // and.16b v14, v14, v18
+	WORD $0x4e341dce // and.16b v14, v14, v20
 	WORD $0x4e21d9ce // scvtf.4s v14, v14
 	WORD $0x4e2ecc2f // fmla.4s v15, v1, v14
 	WORD $0x6e2fdce7 // fmul.4s v7, v7, v15
 	WORD $0x4ecd796b // zip2.2d v11, v11, v13
-	WORD $0x4e321d6d // and.16b v13, v11, v18
+	WORD $0x4e341d6d // and.16b v13, v11, v20
 	WORD $0x4e21d9ad // scvtf.4s v13, v13
 	WORD $0x6e2ddc6d // fmul.4s v13, v3, v13
 	WORD $0x4f38056e // sshr.4s v14, v11, #8
-	WORD $0x4e321dce // and.16b v14, v14, v18
+	WORD $0x4e341dce // and.16b v14, v14, v20
 	WORD $0x4e21d9ce // scvtf.4s v14, v14
 	WORD $0x4e2eccad // fmla.4s v13, v5, v14
 	WORD $0x4f30056e // sshr.4s v14, v11, #16
-	WORD $0x4e321dce // and.16b v14, v14, v18
+	WORD $0x4e341dce // and.16b v14, v14, v20
 	WORD $0x4e21d9ce // scvtf.4s v14, v14
 	WORD $0x4e2ecc8d // fmla.4s v13, v4, v14
 	WORD $0x4f28056b // sshr.4s v11, v11, #24
-	WORD $0x4e321d6b // and.16b v11, v11, v18
+	WORD $0x4e341d6b // and.16b v11, v11, v20
 	WORD $0x4e21d96b // scvtf.4s v11, v11
 	WORD $0x4e2bcc2d // fmla.4s v13, v1, v11
 	WORD $0x4e2dcd27 // fmla.4s v7, v9, v13
 	WORD $0x4e8a78c6 // zip2.4s v6, v6, v10
 	WORD $0x4e827982 // zip2.4s v2, v12, v2
 	WORD $0x4ec238c9 // zip1.2d v9, v6, v2
-	WORD $0x4e321d2a // and.16b v10, v9, v18
+	WORD $0x4e341d2a // and.16b v10, v9, v20
 	WORD $0x4e21d94a // scvtf.4s v10, v10
 	WORD $0x6e2adc6a // fmul.4s v10, v3, v10
 	WORD $0x4f38052b // sshr.4s v11, v9, #8
-	WORD $0x4e321d6b // and.16b v11, v11, v18
+	WORD $0x4e341d6b // and.16b v11, v11, v20
 	WORD $0x4e21d96b // scvtf.4s v11, v11
 	WORD $0x4e2bccaa // fmla.4s v10, v5, v11
 	WORD $0x4f30052b // sshr.4s v11, v9, #16
-	WORD $0x4e321d6b // and.16b v11, v11, v18
+	WORD $0x4e341d6b // and.16b v11, v11, v20
 	WORD $0x4e21d96b // scvtf.4s v11, v11
 	WORD $0x4e2bcc8a // fmla.4s v10, v4, v11
 	WORD $0x4f280529 // sshr.4s v9, v9, #24
-	WORD $0x4e321d29 // and.16b v9, v9, v18
+	WORD $0x4e341d29 // and.16b v9, v9, v20
 	WORD $0x4e21d929 // scvtf.4s v9, v9
 	WORD $0x4e29cc2a // fmla.4s v10, v1, v9
 	WORD $0x4e2acd07 // fmla.4s v7, v8, v10
 	WORD $0x4ec278c2 // zip2.2d v2, v6, v2
-	WORD $0x4e321c46 // and.16b v6, v2, v18
+	WORD $0x4e341c46 // and.16b v6, v2, v20
 	WORD $0x4e21d8c6 // scvtf.4s v6, v6
 	WORD $0x6e26dc63 // fmul.4s v3, v3, v6
 	WORD $0x4f380446 // sshr.4s v6, v2, #8
-	WORD $0x4e321cc6 // and.16b v6, v6, v18
+	WORD $0x4e341cc6 // and.16b v6, v6, v20
 	WORD $0x4e21d8c6 // scvtf.4s v6, v6
 	WORD $0x4e26cca3 // fmla.4s v3, v5, v6
 	WORD $0x4f300445 // sshr.4s v5, v2, #16
-	WORD $0x4e321ca5 // and.16b v5, v5, v18
+	WORD $0x4e341ca5 // and.16b v5, v5, v20
 	WORD $0x4e21d8a5 // scvtf.4s v5, v5
 	WORD $0x4e25cc83 // fmla.4s v3, v4, v5
 	WORD $0x4f280442 // sshr.4s v2, v2, #24
-	WORD $0x4e321c42 // and.16b v2, v2, v18
+	WORD $0x4e341c42 // and.16b v2, v2, v20
 	WORD $0x4e21d842 // scvtf.4s v2, v2
 	WORD $0x4e22cc23 // fmla.4s v3, v1, v2
 	WORD $0x4e23cc07 // fmla.4s v7, v0, v3
 	ADD R2<<2, R12, R5
 	FMOVQ 0(R5), F0
 	WORD $0x4e20d4e1 // fadd.4s v1, v7, v0
-	WORD $0x6e21dec1 // fmul.4s v1, v22, v1
+	WORD $0x6e21df01 // fmul.4s v1, v24, v1
 	ADD R2<<2, R13, R5
 	FMOVQ F1, 0(R5)
 	WORD $0x4ea0d4e0 // fsub.4s v0, v7, v0
@@ -7412,12 +7415,14 @@ TEXT ·runWarpFineNEON(SB), 0, $80-16
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
 	MOVD $constants<>+28(SB), R5
-	VLD1R (R5), [V22.S4]
+	VLD1R (R5), [V21.S4]
 	MOVD $constants<>+24(SB), R5
-	VLD1R (R5), [V23.S4]
+	VLD1R (R5), [V22.S4]
 	ADD $112, R0, R5
-	VLD1R (R5), [V24.S4]
+	VLD1R (R5), [V23.S4]
 	ADD $116, R0, R5
+	VLD1R (R5), [V24.S4]
+	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V25.S4]
 	MOVD $constants<>+32(SB), R5
 	VLD1R (R5), [V26.S4]
@@ -7486,14 +7491,15 @@ vector:
 	ADD R2<<2, R8, R5
 	FMOVQ 0(R5), F2
 	WORD $0x4e22d421 // fadd.4s v1, v1, v2
-	WORD $0x4ea0d702 // fsub.4s v2, v24, v0
-	WORD $0x4ea1d723 // fsub.4s v3, v25, v1
+	WORD $0x4ea0d6e2 // fsub.4s v2, v23, v0
+	WORD $0x4ea1d703 // fsub.4s v3, v24, v1
 	WORD $0x4ea1f404 // fmin.4s v4, v0, v1
 	WORD $0x4ea2f482 // fmin.4s v2, v4, v2
 	WORD $0x4ea3f442 // fmin.4s v2, v2, v3
-	WORD $0x4e36d442 // fadd.4s v2, v2, v22
+	WORD $0x4e35d442 // fadd.4s v2, v2, v21
 	ADD R2<<2, R11, R5
 	FMOVQ F2, 0(R5)
+	WORD $0x4e39f421 // fmax.4s v1, v1, v25
 	WORD $0x4e20d400 // fadd.4s v0, v0, v0
 	WORD $0x4e21d421 // fadd.4s v1, v1, v1
 	WORD $0x4e219802 // frintm.4s v2, v0
@@ -7526,7 +7532,7 @@ vector:
 	FMOVQ (R5), F3
 	WORD $0x4e8338c3 // zip1.4s v3, v6, v3
 	WORD $0x4ec338a6 // zip1.2d v6, v5, v3
-	WORD $0x4e371cc7 // and.16b v7, v6, v23
+	WORD $0x4e361cc7 // and.16b v7, v6, v22
 	WORD $0x4e21d8e7 // scvtf.4s v7, v7
 	WORD $0x4f3004c6 // sshr.4s v6, v6, #16
 	WORD $0x4e21d8c6 // scvtf.4s v6, v6
@@ -7534,7 +7540,7 @@ vector:
 	WORD $0x4ea7d4c4 // fsub.4s v4, v6, v7
 	WORD $0x4e21cc87 // fmla.4s v7, v4, v1
 	WORD $0x4ec378a3 // zip2.2d v3, v5, v3
-	WORD $0x4e371c64 // and.16b v4, v3, v23
+	WORD $0x4e361c64 // and.16b v4, v3, v22
 	WORD $0x4e21d884 // scvtf.4s v4, v4
 	WORD $0x4f300463 // sshr.4s v3, v3, #16
 	WORD $0x4e21d863 // scvtf.4s v3, v3
@@ -7547,7 +7553,7 @@ vector:
 	ADD R2<<2, R12, R5
 	FMOVQ 0(R5), F1
 	WORD $0x4e21d402 // fadd.4s v2, v0, v1
-	WORD $0x6e22dec2 // fmul.4s v2, v22, v2
+	WORD $0x6e22dea2 // fmul.4s v2, v21, v2
 	ADD R2<<2, R13, R5
 	FMOVQ F2, 0(R5)
 	WORD $0x4ea1d400 // fsub.4s v0, v0, v1

@@ -23,7 +23,7 @@ func (k *Warp) land(p plane.Pixel) (x, y float32) {
 	u, v := k.at(p, 0, 0)
 	x, y, inset := k.target(p, u, v)
 	k.Out.Inset.Set(p, inset)
-	return x, y
+	return x, max(y, 0) // a packed row holds those below it, so the top border cannot be left to the gather
 }
 
 func (k *Warp) finish(p plane.Pixel, warped float32) {
