@@ -3,6 +3,7 @@ package flow_test
 import (
 	"fmt"
 	"image"
+	"image/draw"
 	"math"
 	"runtime"
 	"slices"
@@ -270,4 +271,27 @@ func TestMistakesAreNamed(t *testing.T) {
 	if err := e.Pair(field, frame, frame); err == nil {
 		t.Error("a closed estimator solved a pair")
 	}
+}
+
+func TestBetweenTakesAnyKindOfPicture(t *testing.T) {
+	s, options := busy(90, 70), flow.Balanced.Options()
+	want := solve(t, options, s.Gray(0), s.Gray(1))
+	for name, convert := range map[string]func(*image.Gray) image.Image{
+		"16-bit": func(g *image.Gray) image.Image { return drawn(image.NewGray16(g.Rect), g) },
+		"moved":  func(g *image.Gray) image.Image { return drawn(image.NewNRGBA(g.Rect.Add(image.Pt(-5, 9))), g) },
+		"YCbCr": func(g *image.Gray) image.Image {
+			p := image.NewYCbCr(g.Rect, image.YCbCrSubsampleRatio420)
+			copy(p.Y, g.Pix)
+			return p
+		},
+	} {
+		if got, err := flow.Between(convert(s.Gray(0)), convert(s.Gray(1)), options); err != nil || !same(got, want) {
+			t.Errorf("%s pictures give another flow than grey ones (error %v)", name, err)
+		}
+	}
+}
+
+func drawn(dst draw.Image, src image.Image) image.Image {
+	draw.Draw(dst, dst.Bounds(), src, image.Point{}, draw.Src)
+	return dst
 }

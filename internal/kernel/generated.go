@@ -267,10 +267,10 @@ func (k *Choose) Words() []unsafe.Pointer {
 // Uses implements [plane.Kernel].
 func (k *Compare) Uses() []plane.Use {
 	return []plane.Use{
-		{Ref: &k.Candidates[0].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Candidates[0].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Landing.Base.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Landing.Base.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Candidates[0].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Candidates[0].Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.First.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Second.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Candidates[1].Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},

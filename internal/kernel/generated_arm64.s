@@ -1146,29 +1146,36 @@ TEXT ·runCompareNEON(SB), 0, $80-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	ADD $112, R0, R5
-	VLD1R (R5), [V17.S4]
-	ADD $116, R0, R5
-	VLD1R (R5), [V18.S4]
-	MOVD $constants<>+28(SB), R5
-	VLD1R (R5), [V19.S4]
 	MOVD $constants<>+0(SB), R5
-	VLD1R (R5), [V20.S4]
+	VLD1R (R5), [V14.S4]
+	ADD $112, R0, R5
+	VLD1R (R5), [V15.S4]
+	ADD $116, R0, R5
+	VLD1R (R5), [V16.S4]
+	MOVD $constants<>+28(SB), R5
+	VLD1R (R5), [V17.S4]
 	MOVD 528(R0), R5
 	ADD $16, R5, R5
-	VLD1R (R5), [V21.S4]
+	VLD1R (R5), [V18.S4]
+	MOVD 528(R0), R5
+	ADD $20, R5, R5
+	VLD1R (R5), [V19.S4]
 	MOVD $constants<>+32(SB), R5
-	VLD1R (R5), [V22.S4]
+	VLD1R (R5), [V20.S4]
 	ADD $192, R0, R5
-	VLD1R (R5), [V23.S4]
+	VLD1R (R5), [V21.S4]
 	MOVD $constants<>+0(SB), R5
-	VLD1R (R5), [V24.S4]
+	VLD1R (R5), [V22.S4]
 	ADD $196, R0, R5
-	VLD1R (R5), [V25.S4]
+	VLD1R (R5), [V23.S4]
 	ADD $200, R0, R5
-	VLD1R (R5), [V26.S4]
+	VLD1R (R5), [V24.S4]
 	MOVD 528(R0), R5
 	ADD $12, R5, R5
+	VLD1R (R5), [V25.S4]
+	MOVD $constants<>+0(SB), R5
+	FMOVQ (R5), F26
+	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V27.S4]
 	ADD $344, R0, R5
 	VLD1R (R5), [V28.S4]
@@ -1181,24 +1188,24 @@ TEXT ·runCompareNEON(SB), 0, $80-16
 
 row:
 	ADD $0, R3, R6
-	MOVD 240(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 232(R0), R5
-	ADD R5, R6, R7
-	ADD $0, R3, R6
-	MOVD 296(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 288(R0), R5
-	ADD R5, R6, R8
-	ADD $0, R3, R6
 	MOVD 8(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 0(R0), R5
-	ADD R5, R6, R9
+	ADD R5, R6, R7
 	ADD $0, R3, R6
 	MOVD 64(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 240(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 232(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 296(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 288(R0), R5
 	ADD R5, R6, R10
 	ADD $0, R3, R6
 	MOVD 128(R0), R5
@@ -1223,110 +1230,155 @@ row:
 	MOVD 0(R1), R2
 
 vector:
+	VDUP R2, V0.S4
+	WORD $0x4eba8400 // add.4s v0, v0, v26
+	WORD $0x4e21d800 // scvtf.4s v0, v0
 	ADD R2<<2, R7, R5
-	FMOVQ 0(R5), F0
-	WORD $0x4e3cd400 // fadd.4s v0, v0, v28
-	ADD R2<<2, R8, R5
 	FMOVQ 0(R5), F1
-	WORD $0x4e3dd421 // fadd.4s v1, v1, v29
-	ADD R2<<2, R9, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4e20d440 // fadd.4s v0, v2, v0
-	ADD R2<<2, R10, R5
+	WORD $0x4ea0d420 // fsub.4s v0, v1, v0
+	VDUP R3, V2.S4
+	WORD $0x4e21d842 // scvtf.4s v2, v2
+	ADD R2<<2, R8, R5
 	FMOVQ 0(R5), F3
-	WORD $0x4e21d461 // fadd.4s v1, v3, v1
-	WORD $0x4ea0d624 // fsub.4s v4, v17, v0
-	WORD $0x4ea1d645 // fsub.4s v5, v18, v1
-	WORD $0x4ea1f406 // fmin.4s v6, v0, v1
-	WORD $0x4ea4f4c4 // fmin.4s v4, v6, v4
-	WORD $0x4ea5f484 // fmin.4s v4, v4, v5
-	WORD $0x4e33d484 // fadd.4s v4, v4, v19
-	WORD $0x6ea4e684 // fcmgt.4s v4, v20, v4
-	WORD $0x4e21a800 // fcvtns.4s v0, v0
-	WORD $0x4e21a821 // fcvtns.4s v1, v1
-	WORD $0x4eb66400 // smax.4s v0, v0, v22
-	WORD $0x4eb76c00 // smin.4s v0, v0, v23
-	WORD $0x4eb86421 // smax.4s v1, v1, v24
-	WORD $0x4eb96c21 // smin.4s v1, v1, v25
-	WORD $0x4eba9c21 // mul.4s v1, v1, v26
-	WORD $0x4ea08420 // add.4s v0, v1, v0
-	FMOVQ F0, 0(R4)
+	WORD $0x4ea2d462 // fsub.4s v2, v3, v2
+	VMOV V27.B16, V4.B16
+	WORD $0x4e20cc04 // fmla.4s v4, v0, v0
+	WORD $0x4e22cc44 // fmla.4s v4, v2, v2
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4e3cd4a5 // fadd.4s v5, v5, v28
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F6
+	WORD $0x4e3dd4c6 // fadd.4s v6, v6, v29
+	WORD $0x4e25d427 // fadd.4s v7, v1, v5
+	WORD $0x4e26d468 // fadd.4s v8, v3, v6
+	WORD $0x4ea7d5e9 // fsub.4s v9, v15, v7
+	WORD $0x4ea8d60a // fsub.4s v10, v16, v8
+	WORD $0x4ea8f4eb // fmin.4s v11, v7, v8
+	WORD $0x4ea9f569 // fmin.4s v9, v11, v9
+	WORD $0x4eaaf529 // fmin.4s v9, v9, v10
+	WORD $0x4e31d529 // fadd.4s v9, v9, v17
+	WORD $0x6e25dcaa // fmul.4s v10, v5, v5
+	WORD $0x4e26ccca // fmla.4s v10, v6, v6
+	WORD $0x6e20dca5 // fmul.4s v5, v5, v0
+	WORD $0x4e22ccc5 // fmla.4s v5, v6, v2
+	WORD $0x4e2ef4a5 // fmax.4s v5, v5, v14
+	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
+	WORD $0x4ea1d886 // frecpe.4s v6, v4
+	WORD $0x4e26fc8b // frecps.4s v11, v4, v6
+	WORD $0x6e2bdcc6 // fmul.4s v6, v6, v11
+	VMOV V10.B16, V11.B16
+	WORD $0x4ea6ccab // fmls.4s v11, v5, v6
+	WORD $0x6e2bde65 // fmul.4s v5, v19, v11
+	WORD $0x4e24d54a // fadd.4s v10, v10, v4
+	WORD $0x4ea1d94b // frecpe.4s v11, v10
+	WORD $0x4e2bfd4a // frecps.4s v10, v10, v11
+	WORD $0x6e2add6a // fmul.4s v10, v11, v10
+	VMOV V18.B16, V11.B16
+	WORD $0x4e2accab // fmla.4s v11, v5, v10
+	WORD $0x4ea1b965 // fcvtzs.4s v5, v11
+	WORD $0x6ea9e5c9 // fcmgt.4s v9, v14, v9
+	WORD $0x4e21a8e7 // fcvtns.4s v7, v7
+	WORD $0x4e21a908 // fcvtns.4s v8, v8
+	WORD $0x4eb464e7 // smax.4s v7, v7, v20
+	WORD $0x4eb56ce7 // smin.4s v7, v7, v21
+	WORD $0x4eb66508 // smax.4s v8, v8, v22
+	WORD $0x4eb76d08 // smin.4s v8, v8, v23
+	WORD $0x4eb89d08 // mul.4s v8, v8, v24
+	WORD $0x4ea78507 // add.4s v7, v8, v7
+	FMOVQ F7, 0(R4)
 	MOVD 176(R0), R6
 	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F8
+	MOVD 176(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F10
+	WORD $0x4e8a3908 // zip1.4s v8, v8, v10
+	MOVD 176(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F10
+	MOVD 176(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F7
+	WORD $0x4e873947 // zip1.4s v7, v10, v7
+	WORD $0x4ec73907 // zip1.2d v7, v8, v7
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F8
+	WORD $0x6e277507 // uabd.16b v7, v8, v7
+	WORD $0x6e2028e7 // uaddlp.8h v7, v7
+	WORD $0x6e6028e7 // uaddlp.4s v7, v7
+	WORD $0x4eb96ce7 // smin.4s v7, v7, v25
+	WORD $0x6e671ca9 // bsl.16b v9, v5, v7
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4e3ed4a5 // fadd.4s v5, v5, v30
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F7
+	WORD $0x4e3fd4e7 // fadd.4s v7, v7, v31
+	WORD $0x4e25d421 // fadd.4s v1, v1, v5
+	WORD $0x4e27d463 // fadd.4s v3, v3, v7
+	WORD $0x4ea1d5ea // fsub.4s v10, v15, v1
+	WORD $0x4ea3d60b // fsub.4s v11, v16, v3
+	WORD $0x4ea3f42c // fmin.4s v12, v1, v3
+	WORD $0x4eaaf58a // fmin.4s v10, v12, v10
+	WORD $0x4eabf54a // fmin.4s v10, v10, v11
+	WORD $0x4e31d54a // fadd.4s v10, v10, v17
+	WORD $0x6e25dcab // fmul.4s v11, v5, v5
+	WORD $0x4e27cceb // fmla.4s v11, v7, v7
+	WORD $0x6e20dca0 // fmul.4s v0, v5, v0
+	WORD $0x4e22cce0 // fmla.4s v0, v7, v2
+	WORD $0x4e2ef400 // fmax.4s v0, v0, v14
+	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
+	VMOV V11.B16, V2.B16
+	WORD $0x4ea6cc02 // fmls.4s v2, v0, v6
+	WORD $0x6e22de60 // fmul.4s v0, v19, v2
+	WORD $0x4e24d562 // fadd.4s v2, v11, v4
+	WORD $0x4ea1d844 // frecpe.4s v4, v2
+	WORD $0x4e24fc42 // frecps.4s v2, v2, v4
+	WORD $0x6e22dc82 // fmul.4s v2, v4, v2
+	VMOV V18.B16, V4.B16
+	WORD $0x4e22cc04 // fmla.4s v4, v0, v2
+	WORD $0x4ea1b880 // fcvtzs.4s v0, v4
+	WORD $0x6eaae5c2 // fcmgt.4s v2, v14, v10
+	WORD $0x4e21a821 // fcvtns.4s v1, v1
+	WORD $0x4e21a863 // fcvtns.4s v3, v3
+	WORD $0x4eb46421 // smax.4s v1, v1, v20
+	WORD $0x4eb56c21 // smin.4s v1, v1, v21
+	WORD $0x4eb66463 // smax.4s v3, v3, v22
+	WORD $0x4eb76c63 // smin.4s v3, v3, v23
+	WORD $0x4eb89c63 // mul.4s v3, v3, v24
+	WORD $0x4ea18461 // add.4s v1, v3, v1
+	FMOVQ F1, 0(R4)
+	MOVD 176(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F3
+	MOVD 176(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F4
+	WORD $0x4e843863 // zip1.4s v3, v3, v4
+	MOVD 176(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F4
+	MOVD 176(R0), R6
+	MOVW 12(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F1
-	MOVD 176(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F5
-	WORD $0x4e853821 // zip1.4s v1, v1, v5
-	MOVD 176(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F5
-	MOVD 176(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F0
-	WORD $0x4e8038a0 // zip1.4s v0, v5, v0
-	WORD $0x4ec03820 // zip1.2d v0, v1, v0
-	ADD R2<<2, R11, R5
-	FMOVQ 0(R5), F1
-	WORD $0x6e207420 // uabd.16b v0, v1, v0
-	WORD $0x6e202800 // uaddlp.8h v0, v0
-	WORD $0x6e602800 // uaddlp.4s v0, v0
-	WORD $0x4ebb6c00 // smin.4s v0, v0, v27
-	WORD $0x6e601ea4 // bsl.16b v4, v21, v0
-	ADD R2<<2, R12, R5
-	FMOVQ 0(R5), F0
-	WORD $0x4e3ed400 // fadd.4s v0, v0, v30
-	ADD R2<<2, R13, R5
-	FMOVQ 0(R5), F5
-	WORD $0x4e3fd4a5 // fadd.4s v5, v5, v31
-	WORD $0x4e20d440 // fadd.4s v0, v2, v0
-	WORD $0x4e25d462 // fadd.4s v2, v3, v5
-	WORD $0x4ea0d623 // fsub.4s v3, v17, v0
-	WORD $0x4ea2d645 // fsub.4s v5, v18, v2
-	WORD $0x4ea2f406 // fmin.4s v6, v0, v2
-	WORD $0x4ea3f4c3 // fmin.4s v3, v6, v3
-	WORD $0x4ea5f463 // fmin.4s v3, v3, v5
-	WORD $0x4e33d463 // fadd.4s v3, v3, v19
-	WORD $0x6ea3e683 // fcmgt.4s v3, v20, v3
-	WORD $0x4e21a800 // fcvtns.4s v0, v0
-	WORD $0x4e21a842 // fcvtns.4s v2, v2
-	WORD $0x4eb66400 // smax.4s v0, v0, v22
-	WORD $0x4eb76c00 // smin.4s v0, v0, v23
-	WORD $0x4eb86442 // smax.4s v2, v2, v24
-	WORD $0x4eb96c42 // smin.4s v2, v2, v25
-	WORD $0x4eba9c42 // mul.4s v2, v2, v26
-	WORD $0x4ea08440 // add.4s v0, v2, v0
-	FMOVQ F0, 0(R4)
-	MOVD 176(R0), R6
-	MOVW 0(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F2
-	MOVD 176(R0), R6
-	MOVW 4(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F5
-	WORD $0x4e853842 // zip1.4s v2, v2, v5
-	MOVD 176(R0), R6
-	MOVW 8(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F5
-	MOVD 176(R0), R6
-	MOVW 12(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F0
-	WORD $0x4e8038a0 // zip1.4s v0, v5, v0
-	WORD $0x4ec03840 // zip1.2d v0, v2, v0
-	WORD $0x6e207420 // uabd.16b v0, v1, v0
-	WORD $0x6e202800 // uaddlp.8h v0, v0
-	WORD $0x6e602800 // uaddlp.4s v0, v0
-	WORD $0x4ebb6c00 // smin.4s v0, v0, v27
-	WORD $0x6e601ea3 // bsl.16b v3, v21, v0
-	WORD $0x4f305460 // shl.4s v0, v3, #16
-	WORD $0x4ea01c80 // orr.16b v0, v4, v0
+	WORD $0x4e813881 // zip1.4s v1, v4, v1
+	WORD $0x4ec13861 // zip1.2d v1, v3, v1
+	WORD $0x6e217501 // uabd.16b v1, v8, v1
+	WORD $0x6e202821 // uaddlp.8h v1, v1
+	WORD $0x6e602821 // uaddlp.4s v1, v1
+	WORD $0x4eb96c21 // smin.4s v1, v1, v25
+	WORD $0x6e611c02 // bsl.16b v2, v0, v1
+	WORD $0x4f305440 // shl.4s v0, v2, #16
+	WORD $0x4ea01d20 // orr.16b v0, v9, v0
 	ADD R2<<2, R14, R5
 	FMOVQ F0, 0(R5)
 	ADD $4, R2

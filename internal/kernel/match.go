@@ -8,8 +8,12 @@ type Matching struct {
 	FloorSquared float32
 	// Diagonal and Curve weigh the corners in the gradient, and the Laplacian.
 	Diagonal, Curve float32
-	// Cap is the most that a pixel adds to a window's cost, and Outside what it adds if it leaves the frame.
-	Cap, Outside int32
+	// Cap is the most that a pixel adds to a window's cost.
+	Cap int32
+	// A pixel that leaves the frame adds Outside, and up to Escape more as it strays from the trend
+	// (going faster the same way, as near things do, is no straying).
+	// Nothing can contradict such a vector, so without that a wrong one would spread along the border.
+	Outside, Escape float32
 }
 
 // Describe packs the look of a pixel into four bytes: gradient and Laplacian, normalised for contrast, and brightness.
@@ -50,10 +54,14 @@ type Compare struct {
 }
 
 func (k *Compare) pixel(p plane.Pixel) {
+	trendU, trendV := k.Base.U.At(p, 0, 0)-float32(p.X()), k.Base.V.At(p, 0, 0)-float32(p.Y())
+	trend := 1 + trendU*trendU + trendV*trendV
 	mismatch := func(c *Candidate) int32 {
 		u, v := c.vector(p)
 		x, y, inset := k.target(p, u, v)
-		return pick(inset < 0, k.Outside, min(byteDistance(k.First.At(p, 0, 0), k.Second.Gather(round(x), round(y), 0)), k.Cap))
+		stray := u*u + v*v - square(max(u*trendU+v*trendV, 0))*rcp(trend)
+		outside := int32(k.Outside + k.Escape*stray*rcp(u*u+v*v+trend))
+		return pick(inset < 0, outside, min(byteDistance(k.First.At(p, 0, 0), k.Second.Gather(round(x), round(y), 0)), k.Cap))
 	}
 	k.Out.Set(p, mismatch(&k.Candidates[0])|mismatch(&k.Candidates[1])<<16)
 }

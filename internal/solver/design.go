@@ -57,7 +57,7 @@ type Constants struct {
 	First, Inertia float32
 
 	// The search. The shares and the amount make up the handicaps of its kinds of candidate.
-	MatchFloor, Diagonal, Curve, Cap, Outside              float32
+	MatchFloor, Diagonal, Curve, Cap, Outside, Escape              float32
 	HopShare, SearchShare, TrendShare, PastShare, Handicap float32
 
 	// The spread.

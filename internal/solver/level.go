@@ -52,7 +52,7 @@ func (l *level) configure(c *Constants, rule adaptive.Rule, noise float32) {
 	sigma := noise * c.Noise.at(l.up)
 	l.matching = kernel.Matching{
 		FloorSquared: square(c.MatchFloor) + square(c.NoiseMatch*sigma),
-		Diagonal:     c.Diagonal, Curve: c.Curve, Cap: int32(c.Cap), Outside: int32(c.Outside),
+		Diagonal:     c.Diagonal, Curve: c.Curve, Cap: int32(c.Cap), Outside: c.Outside, Escape: c.Escape,
 	}
 	l.hop, l.search = kernel.Handicap{Share: c.HopShare, Amount: c.Handicap}, kernel.Handicap{Share: c.SearchShare, Amount: c.Handicap}
 	l.rival, l.past = kernel.Handicap{Share: c.TrendShare, Amount: c.Handicap}, kernel.Handicap{Share: c.PastShare - 1}
