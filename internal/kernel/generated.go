@@ -294,6 +294,7 @@ func (k *Compare) Words() []unsafe.Pointer {
 		unsafe.Pointer(&k.Landing.LastX),
 		unsafe.Pointer(&k.Landing.LastY),
 		unsafe.Pointer(&k.Matching.Outside),
+		unsafe.Pointer(&k.Matching.Escape),
 		unsafe.Pointer(&k.Matching.Cap),
 		unsafe.Pointer(&k.Candidates[1].NudgeU),
 		unsafe.Pointer(&k.Candidates[1].NudgeV),
