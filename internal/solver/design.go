@@ -29,8 +29,8 @@ type Work struct {
 	Median bool
 	// Review judges λ for the spread by the misfit after solving, not before.
 	Review bool
-	// Spreads are the distances over which the flow is averaged by λ.
-	Spreads []int
+	// Fills and Spreads are the distances over which the flow is averaged by λ. A fill moves only pixels whose λ is near 0.
+	Fills, Spreads []int
 	// Recall brings in the previous pair's flow: as a candidate if there is a search, and in the last spread.
 	Recall bool
 }
@@ -60,7 +60,8 @@ type Constants struct {
 	MatchFloor, Diagonal, Curve, Cap, Outside, Escape              float32
 	HopShare, SearchShare, TrendShare, PastShare, Handicap float32
 
-	// The spread.
+	// The spread, and what differs for a fill.
+FillSelf, FillShade, FillDiffer float32
 	Self, Differ                                            Graded
 	SelfFloor, Shade, DifferFloor, Behind, Past, PastDiffer float32
 

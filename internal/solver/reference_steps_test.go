@@ -245,8 +245,7 @@ func (r *referenceLevel) iterate(start field, terms []*channels, misfit, lambda 
 	return now
 }
 
-func (r *referenceLevel) spread(flow field, lambda grid, distance float64) field {
-	s := &r.spreading
+func (r *referenceLevel) spread(flow field, lambda grid, distance float64, s *kernel.Spreading) field {
 	return flow.each(func(c, x, y int) float64 {
 		u, v := flow.at(x, y)
 		certainty := sq(lambda.at(x, y) * f64(s.Scale))

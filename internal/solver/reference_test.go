@@ -117,8 +117,11 @@ func referenceSolve(s *Solver, a, b *image.Gray) (flow field, lambda grid) {
 			flow = r.match(flow)
 		}
 		flow, lambda = r.refine(flow)
+		for _, distance := range r.Fills {
+			flow = r.spread(flow, lambda, float64(distance), &l.filling)
+}
 		for _, distance := range r.Spreads {
-			flow = r.spread(flow, lambda, float64(distance))
+			flow = r.spread(flow, lambda, float64(distance), &l.spreading)
 		}
 		if l.up == 0 {
 			flow = plusTrend(flow, &l.trend)

@@ -111,16 +111,22 @@ func (s steps) iterate(problem kernel.Problem) kernel.Flow {
 
 // spread averages the flow over each of the level's distances. The last takes in the earlier flow, if there is one.
 func (s steps) spread(now, earlier kernel.Trusted) kernel.Flow {
-	for i, distance := range s.Spreads {
-		k := kernel.Spread{Here: kernel.Site{Flow: now.Flow, Lambda: now.Lambda, Image: s.first}, Spreading: &s.spreading}
+	over := func(distance int, settings *kernel.Spreading) *kernel.Spread {
+		k := &kernel.Spread{Here: kernel.Site{Flow: now.Flow, Lambda: now.Lambda, Image: s.first}, Spreading: settings}
 		for j := range k.Around {
 			sin, cos := math.Sincos(2 * math.Pi * float64(j) / float64(len(k.Around)))
 			k.Around[j] = k.Here.Shifted(int(math.Round(cos*float64(distance))), int(math.Round(sin*float64(distance))))
 		}
-		if s.Recall && i == len(s.Spreads)-1 {
-			now.Flow = add(s, &kernel.SpreadInTime{Spread: k, Earlier: earlier}).Out
+		return k
+	}
+	for _, distance := range s.Fills {
+		now.Flow = add(s, over(distance, &s.filling)).Out
+	}
+	for i, distance := range s.Spreads {
+		if k := over(distance, &s.spreading); s.Recall && i == len(s.Spreads)-1 {
+			now.Flow = add(s, &kernel.SpreadInTime{Spread: *k, Earlier: earlier}).Out
 		} else {
-			now.Flow = add(s, &k).Out
+			now.Flow = add(s, k).Out
 		}
 	}
 	return now.Flow
