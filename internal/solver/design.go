@@ -10,9 +10,8 @@ import (
 type Design struct {
 	// Finest is the level at which solving ends: 0 is the frame's own size, and each level halves it.
 	Finest int
-	// Cold is the work for a pair with no history, from the finest level up. The last entry serves all coarser levels.
-	// Warm is the work when the previous pair's flow is known.
-	Cold, Warm []Work
+	// Work goes from the finest level up. The last entry serves all coarser levels.
+	Work []Work
 	Constants
 	// Paper, if set, replaces the real-time solver with the published one.
 	Paper *Paper
@@ -31,7 +30,7 @@ type Work struct {
 	Review bool
 	// Fills and Spreads are the distances over which the flow is averaged by λ. A fill moves only pixels whose λ is near 0.
 	Fills, Spreads []int
-	// Recall brings in the previous pair's flow: as a candidate if there is a search, and in the last spread.
+	// Recall brings in the previous pair's flow, when it is known: as a candidate if there is a search, and in the last spread.
 	Recall bool
 }
 
@@ -57,11 +56,11 @@ type Constants struct {
 	First, Inertia float32
 
 	// The search. The shares and the amount make up the handicaps of its kinds of candidate.
-	MatchFloor, Diagonal, Curve, Cap, Outside, Escape              float32
+	MatchFloor, Diagonal, Curve, Cap, Outside, Escape      float32
 	HopShare, SearchShare, TrendShare, PastShare, Handicap float32
 
 	// The spread, and what differs for a fill.
-FillSelf, FillShade, FillDiffer float32
+	FillSelf, FillShade, FillDiffer                         float32
 	Self, Differ                                            Graded
 	SelfFloor, Shade, DifferFloor, Behind, Past, PastDiffer float32
 
@@ -77,6 +76,8 @@ FillSelf, FillShade, FillDiffer float32
 	Noise                                        Graded
 	NoiseMu, NoiseMatch, NoiseAnchor, NoiseSlack float32
 }
+
+func (d *Design) workAt(l *level) Work { return d.Work[min(l.up, len(d.Work)-1)] }
 
 // Rule returns the design's default rule for λ.
 func (d *Design) Rule() adaptive.Rule {

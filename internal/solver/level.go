@@ -18,7 +18,7 @@ type level struct {
 	constancy                kernel.Constancy
 	before, after            kernel.Suspicion
 	energy                   kernel.Energy
-	filling, spreading                kernel.Spreading
+	filling, spreading       kernel.Spreading
 	strides                  [maxSweeps]kernel.Stride
 	memory                   kernel.Memory
 	surveyed                 [2][]float32
@@ -72,6 +72,6 @@ func (l *level) configure(c *Constants, rule adaptive.Rule, noise float32) {
 		Past: c.Past, PastDiffer: c.PastDiffer,
 	}
 	l.filling = l.spreading
-l.filling.Self, l.filling.Shade, l.filling.DifferFloor = c.FillSelf, c.FillShade, c.FillDiffer
+	l.filling.Self, l.filling.Shade, l.filling.DifferFloor = c.FillSelf, c.FillShade, c.FillDiffer
 	kernel.Strides(l.strides[:], c.First, c.Inertia/(1+c.Inertia), overRelaxation)
 }

@@ -12,9 +12,9 @@ type Paper struct{ Mu, Eta, Theta float32 }
 
 func paperDesign() *Design {
 	return &Design{
-		Cold:      []Work{{Warps: 4, Iterations: 20, Sweeps: 2, Median: true}, {Warps: 6, Iterations: 20, Sweeps: 2, Median: true}},
-		Paper:     &Paper{Mu: 0.01, Eta: 0.3, Theta: 0.1},
-		Constants: Constants{Alpha: 0.01, Beta: 10, Static: 0.98},
+		Work:      []Work{{Warps: 4, Iterations: 20, Sweeps: 2, Median: true}, {Warps: 6, Iterations: 20, Sweeps: 2, Median: true}},
+		Paper:     &Paper{Mu: 0.0024, Eta: 0.2, Theta: 0.023},
+		Constants: Constants{Alpha: 0.008, Beta: 10, Static: 0.99},
 	}
 }
 
@@ -22,7 +22,7 @@ func paperDesign() *Design {
 func (s *Solver) buildPaper(p *plane.Program) {
 	var flow kernel.Flow
 	for _, l := range slices.Backward(s.levels) {
-		at := steps{p, l, s.design.Cold[min(l.up, len(s.design.Cold)-1)]}
+		at := steps{p, l, s.design.workAt(l)}
 		packed := s.packSecond(p, l)
 		if flow.U.Plane == nil {
 			flow = at.zero()

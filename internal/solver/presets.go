@@ -4,97 +4,88 @@ package solver
 func Preset(name string) *Design {
 	switch name {
 	case "fast":
-		return &Design{
-			Finest: 2,
-			Cold: []Work{
-				{Warps: 1, Iterations: 1, Sweeps: 6, Spreads: []int{4}},
-				{Search: true, Hops: []int{6, 6}, Warps: 2, Iterations: 1, Sweeps: 5, Median: true, Review: true, Spreads: []int{4}},
-				{Search: true, Hops: []int{5, 5}, Warps: 2, Iterations: 2, Sweeps: 4, Median: true, Review: true, Spreads: []int{3}},
-				{Search: true, Hops: []int{6, 6, 2, 2}, Warps: 3, Iterations: 2, Sweeps: 4, Median: true, Review: true, Spreads: []int{3}},
-			},
-			Warm: []Work{
-				{Warps: 1, Iterations: 1, Sweeps: 6, Spreads: []int{4}},
-				{Search: true, Hops: []int{6, 6}, Warps: 1, Iterations: 1, Sweeps: 7, Median: true, Review: true, Spreads: []int{4}, Recall: true},
-				{Search: true, Hops: []int{5, 5}, Warps: 2, Iterations: 2, Sweeps: 4, Median: true, Review: true, Spreads: []int{3}, Recall: true},
-				{Search: true, Hops: []int{6, 6, 2, 2}, Warps: 3, Iterations: 2, Sweeps: 4, Median: true, Review: true, Spreads: []int{3}},
-			},
-			Constants: Constants{
-				Alpha: 0.551, Beta: 4.91, Static: 0.249,
-				Mu:  0.0181,
-				Eta: Graded{0.0154, 3.16}, Gain: Graded{14.8, 0.522},
-				Edge: Graded{0.171, 1.92}, EdgeFloor: 0.256, First: 1.74, Inertia: 6.96, Brightness: 0.0394, Floor: 2.87, Pool: Graded{0.232, 0.509}, Squeeze: Graded{1.13, 0.679},
-				MatchFloor: 6, Diagonal: 0.389, Curve: 0.18, Cap: 149, Outside: 16.7,
-				HopShare: 0.00384, SearchShare: 0.111, Handicap: 12.5,
-				Self: Graded{0.653, 3.15}, Differ: Graded{1.52, 0.735},
-				SelfFloor: 0.002, Shade: 0.00146, DifferFloor: 0.0103, Past: 0.8, PastDiffer: 5, PastShare: 1.03,
-				SlopeScale: 0.0783, Flatten: 0.012, Straighten: 0.00292,
-				Anchor: Graded{4.47, 0.262}, Tether: Graded{1.74, 0.467}, Slack: 0.277,
-				Noise: Graded{0.115, 0.16}, NoiseMu: 0.0422, NoiseMatch: 9.06, NoiseAnchor: 0.263, NoiseSlack: 0.041, TrendShare: 0.136, Hold: 0.0338, HoldScatter: 1.96, Behind: 3,
-				Review: 2.5,
-			},
-		}
+		return fastDesign()
 	case "balanced":
-		return &Design{
-			Finest: 1,
-			Cold: []Work{
-				{Warps: 1, Iterations: 1, Sweeps: 6, Spreads: []int{5}},
-				{Hops: []int{6, 6}, Warps: 2, Iterations: 1, Sweeps: 5, Median: true, Review: true, Spreads: []int{5}},
-				{Search: true, Hops: []int{6, 6}, Warps: 3, Iterations: 2, Sweeps: 4, Median: true, Review: true, Spreads: []int{4}},
-				{Search: true, Hops: []int{8, 8, 3, 3}, Warps: 3, Iterations: 2, Sweeps: 5, Median: true, Review: true, Spreads: []int{3}},
-			},
-			Warm: []Work{
-				{Warps: 1, Iterations: 1, Sweeps: 6, Spreads: []int{5}},
-				{Hops: []int{6, 6}, Warps: 1, Iterations: 1, Sweeps: 7, Median: true, Review: true, Spreads: []int{5}, Recall: true},
-				{Search: true, Hops: []int{6, 6}, Warps: 2, Iterations: 2, Sweeps: 4, Median: true, Review: true, Spreads: []int{4}, Recall: true},
-				{Search: true, Hops: []int{8, 8, 3, 3}, Warps: 3, Iterations: 2, Sweeps: 5, Median: true, Review: true, Spreads: []int{3}},
-			},
-			Constants: Constants{
-				Alpha: 0.506, Beta: 7, Static: 0.5,
-				Mu:  0.015,
-				Eta: Graded{0.0195, 3}, Gain: Graded{8.26, 0.7},
-				Edge: Graded{0.125, 2}, EdgeFloor: 0.272, First: 1.59, Inertia: 10, Brightness: 0.06, Floor: 1.55, Pool: Graded{0.09, 1.03}, Squeeze: Graded{1.4, 0.8},
-				MatchFloor: 4.5, Diagonal: 0.355, Curve: 0.25, Cap: 140, Outside: 36,
-				HopShare: 0.0104, SearchShare: 0.05, Handicap: 12,
-				Self: Graded{0.57, 1.24}, Differ: Graded{0.6, 1.1},
-				SelfFloor: 0.002, Shade: 0.00208, DifferFloor: 0.018, Past: 0.8, PastDiffer: 5, PastShare: 1.03,
-				SlopeScale: 0.0872, Flatten: 0.00874, Straighten: 0.00251,
-				Anchor: Graded{5, 0.2}, Tether: Graded{0.547, 0.4}, Slack: 0.1,
-				Noise: Graded{0.124, 0.3}, NoiseMu: 0.05, NoiseMatch: 4.08, NoiseAnchor: 0.583, NoiseSlack: 0.034, TrendShare: 0.1, Hold: 0.035, HoldScatter: 1.5, Behind: 3,
-				Review: 2.5,
-			},
-		}
+		return balancedDesign()
 	case "best":
-		return &Design{
-			Finest: 0,
-			Cold: []Work{
-				{Warps: 2, Iterations: 1, Sweeps: 6, Spreads: []int{4}},
-				{Hops: []int{5, 5}, Warps: 3, Iterations: 2, Sweeps: 4, Median: true, Review: true, Spreads: []int{8, 3}},
-				{Search: true, Hops: []int{8, 8, 3, 3}, Warps: 3, Iterations: 2, Sweeps: 4, Median: true, Review: true, Spreads: []int{4}},
-				{Search: true, Hops: []int{8, 8, 3, 3}, Warps: 5, Iterations: 2, Sweeps: 5, Median: true, Review: true, Spreads: []int{3}},
-			},
-			Warm: []Work{
-				{Warps: 2, Iterations: 1, Sweeps: 6, Spreads: []int{4}},
-				{Hops: []int{5, 5}, Warps: 2, Iterations: 2, Sweeps: 4, Median: true, Review: true, Spreads: []int{8, 3}, Recall: true},
-				{Search: true, Hops: []int{8, 8, 3, 3}, Warps: 2, Iterations: 2, Sweeps: 4, Median: true, Review: true, Spreads: []int{4}, Recall: true},
-				{Search: true, Hops: []int{8, 8, 3, 3}, Warps: 5, Iterations: 2, Sweeps: 5, Median: true, Review: true, Spreads: []int{3}},
-			},
-			Constants: Constants{
-				Alpha: 0.527, Beta: 7.06, Static: 0.226,
-				Mu:  0.00834,
-				Eta: Graded{0.0107, 6.25}, Gain: Graded{5.16, 0.991},
-				Edge: Graded{0.0615, 1.34}, EdgeFloor: 0.167, First: 1.58, Inertia: 6.95, Brightness: 0.0773, Floor: 1.36, Pool: Graded{0.153, 0.917}, Squeeze: Graded{2.67, 0.663},
-				MatchFloor: 4.97, Diagonal: 0.417, Curve: 0.296, Cap: 169, Outside: 38.9,
-				HopShare: 0.0196, SearchShare: 0.0895, Handicap: 16.5,
-				Self: Graded{0.167, 1.5}, Differ: Graded{3, 0.8},
-				SelfFloor: 0.002, Shade: 0.004, DifferFloor: 0.0213, Past: 0.8, PastDiffer: 5, PastShare: 1.03,
-				SlopeScale: 0.11, Flatten: 0.0199, Straighten: 0.00245,
-				Anchor: Graded{8, 0.1}, Tether: Graded{1, 0.5}, Slack: 0.115,
-				Noise: Graded{0.777, 0.238}, NoiseMu: 0.0257, NoiseMatch: 7.02, NoiseAnchor: 0.355, NoiseSlack: 0.0559, TrendShare: 0.0499, Hold: 0.0241, HoldScatter: 2.2, Behind: 3,
-				Review: 2.5,
-			},
-		}
+		return bestDesign()
 	case "paper":
 		return paperDesign()
 	}
 	return nil
+}
+
+func fastDesign() *Design {
+	return &Design{
+		Finest: 2,
+		Work: []Work{
+			{Warps: 1, Iterations: 1, Sweeps: 6, Spreads: []int{4}},
+			{Search: true, Hops: []int{6, 6}, Warps: 2, Iterations: 1, Sweeps: 4, Median: true, Review: true, Fills: []int{10}, Spreads: []int{4}, Recall: true},
+			{Search: true, Hops: []int{5, 5}, Warps: 2, Iterations: 1, Sweeps: 5, Median: true, Review: true, Fills: []int{8}, Spreads: []int{3}, Recall: true},
+			{Search: true, Hops: []int{4, 4}, Warps: 3, Iterations: 2, Sweeps: 4, Median: true, Review: true, Fills: []int{6}, Spreads: []int{3}},
+		},
+		Constants: Constants{
+			Alpha: 0.335, Beta: 6.33, Static: 0.4,
+			Mu: 0.0115, EdgeFloor: 0.154, Brightness: 0.0325, Floor: 4.91, Review: 5.34, First: 1.22, Inertia: 4.53,
+			Eta: Graded{0.00943, 3.68}, Gain: Graded{16.7, 0.75}, Edge: Graded{0.091, 1.38},
+			Pool: Graded{0.354, 0.676}, Squeeze: Graded{1.71, 0.409},
+			MatchFloor: 6.24, Diagonal: 0.271, Curve: 0.17, Cap: 165, Outside: 8.11, Escape: 33.7,
+			HopShare: 0.00384, SearchShare: 0.125, TrendShare: 0.0955, PastShare: 1.03, Handicap: 20.7,
+			Self: Graded{0.541, 1.83}, Differ: Graded{1.93, 0.426}, SelfFloor: 0.00161, Shade: 0.000868, DifferFloor: 0.0115,
+			Behind: 1.65, Past: 0.9, PastDiffer: 5, FillSelf: 2000, FillShade: 0.0136, FillDiffer: 0.004,
+			SlopeScale: 0.0867, Flatten: 0.0102, Straighten: 0.00259,
+			Anchor: Graded{12.8, 0.245}, Tether: Graded{2.95, 0.762}, Slack: 0.356, Hold: 0.0466, HoldScatter: 6.47,
+			Noise: Graded{0.0675, 0.173}, NoiseMu: 0.0368, NoiseMatch: 9.75, NoiseAnchor: 0.223, NoiseSlack: 0.0349,
+		},
+	}
+}
+
+func balancedDesign() *Design {
+	return &Design{
+		Finest: 1,
+		Work: []Work{
+			{Warps: 1, Iterations: 1, Sweeps: 6, Spreads: []int{5}},
+			{Hops: []int{6, 6}, Warps: 1, Iterations: 1, Sweeps: 7, Median: true, Review: true, Fills: []int{12}, Spreads: []int{5}, Recall: true},
+			{Search: true, Hops: []int{6, 6}, Warps: 2, Iterations: 2, Sweeps: 4, Median: true, Review: true, Fills: []int{10}, Spreads: []int{4}, Recall: true},
+			{Search: true, Hops: []int{6, 6}, Warps: 3, Iterations: 2, Sweeps: 4, Median: true, Review: true, Fills: []int{8}, Spreads: []int{3}},
+		},
+		Constants: Constants{
+			Alpha: 0.499, Beta: 7.55, Static: 0.4,
+			Mu: 0.0106, EdgeFloor: 0.199, Brightness: 0.0646, Floor: 1.55, Review: 3.02, First: 1.07, Inertia: 7.47,
+			Eta: Graded{0.0182, 3}, Gain: Graded{17.5, 0.751}, Edge: Graded{0.0804, 1.8},
+			Pool: Graded{0.0795, 0.747}, Squeeze: Graded{1.57, 0.738},
+			MatchFloor: 5.64, Diagonal: 0.354, Curve: 0.221, Cap: 129, Outside: 14.6, Escape: 60,
+			HopShare: 0.0107, SearchShare: 0.0281, TrendShare: 0.182, PastShare: 1.03, Handicap: 13.9,
+			Self: Graded{0.57, 1.32}, Differ: Graded{0.841, 1.09}, SelfFloor: 0.00168, Shade: 0.00194, DifferFloor: 0.0182,
+			Behind: 1.32, Past: 0.9, PastDiffer: 5, FillSelf: 2000, FillShade: 0.0132, FillDiffer: 0.00327,
+			SlopeScale: 0.172, Flatten: 0.00619, Straighten: 0.00396,
+			Anchor: Graded{7.99, 0.456}, Tether: Graded{0.493, 0.308}, Slack: 0.235, Hold: 0.0292, HoldScatter: 2.06,
+			Noise: Graded{0.0895, 0.413}, NoiseMu: 0.05, NoiseMatch: 3.32, NoiseAnchor: 0.484, NoiseSlack: 0.0367,
+		},
+	}
+}
+
+func bestDesign() *Design {
+	return &Design{
+		Finest: 0,
+		Work: []Work{
+			{Warps: 2, Iterations: 1, Sweeps: 6, Fills: []int{12}, Spreads: []int{4}},
+			{Hops: []int{5, 5}, Warps: 2, Iterations: 2, Sweeps: 4, Median: true, Review: true, Fills: []int{14}, Spreads: []int{8, 3}, Recall: true},
+			{Search: true, Hops: []int{8, 8, 3, 3}, Warps: 3, Iterations: 2, Sweeps: 4, Median: true, Review: true, Fills: []int{16, 7}, Spreads: []int{4}, Recall: true},
+			{Search: true, Hops: []int{6, 6, 2, 2}, Warps: 5, Iterations: 2, Sweeps: 5, Median: true, Review: true, Fills: []int{12, 5}, Spreads: []int{3}},
+		},
+		Constants: Constants{
+			Alpha: 0.537, Beta: 8.98, Static: 0.4,
+			Mu: 0.00834, EdgeFloor: 0.143, Brightness: 0.045, Floor: 1.36, Review: 2.5, First: 1.58, Inertia: 6,
+			Eta: Graded{0.0132, 6.25}, Gain: Graded{4.39, 0.991}, Edge: Graded{0.0615, 1.34},
+			Pool: Graded{0.129, 0.917}, Squeeze: Graded{2.67, 0.663},
+			MatchFloor: 4.97, Diagonal: 0.417, Curve: 0.296, Cap: 169, Outside: 18, Escape: 50,
+			HopShare: 0.0196, SearchShare: 0.0895, TrendShare: 0.0499, PastShare: 1.03, Handicap: 16.5,
+			Self: Graded{0.167, 1.54}, Differ: Graded{3.3, 0.8}, SelfFloor: 0.002, Shade: 0.004, DifferFloor: 0.0213,
+			Behind: 3, Past: 0.9, PastDiffer: 5, FillSelf: 2000, FillShade: 0.015, FillDiffer: 0.004,
+			SlopeScale: 0.0909, Flatten: 0.0199, Straighten: 0.00342,
+			Anchor: Graded{8, 0.1}, Tether: Graded{1.8, 0.5}, Slack: 0.115, Hold: 0.0241, HoldScatter: 2.2,
+			Noise: Graded{0.648, 0.238}, NoiseMu: 0.0257, NoiseMatch: 7.02, NoiseAnchor: 0.355, NoiseSlack: 0.0559,
+		},
+	}
 }

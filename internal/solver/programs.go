@@ -32,10 +32,11 @@ func (s *Solver) packSecond(p *plane.Program, l *level) plane.Ints {
 	return add(below, &kernel.BlurColumn{In: add(below, &kernel.BlurRow{In: below.second}).Out}).Out
 }
 
-func (s *Solver) buildSolve(p *plane.Program, work []Work) {
+func (s *Solver) buildSolve(p *plane.Program, withHistory bool) {
 	var flow kernel.Flow
 	for _, l := range slices.Backward(s.levels[s.design.Finest:]) {
-		at := steps{p, l, work[min(l.up, len(work)-1)]}
+		at := steps{p, l, s.design.workAt(l)}
+		at.Recall = at.Recall && withHistory
 		p.Stage = StagePyramid
 		packed := s.packSecond(p, l)
 

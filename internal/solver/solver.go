@@ -79,8 +79,8 @@ func New(device plane.Device, width, height int, design *Design) (*Solver, error
 		s.cold = compile(StageRefine, s.buildPaper)
 		s.warm = s.cold
 	} else {
-		s.cold = compile(StageMatch, func(p *plane.Program) { s.buildSolve(p, design.Cold) })
-		s.warm = compile(StageMatch, func(p *plane.Program) { s.buildSolve(p, design.Warm) })
+		s.cold = compile(StageMatch, func(p *plane.Program) { s.buildSolve(p, false) })
+		s.warm = compile(StageMatch, func(p *plane.Program) { s.buildSolve(p, true) })
 	}
 	s.compare = compile(StageOutput, s.buildResemblance)
 	s.writeFlow = compile(StageOutput, func(p *plane.Program) {
