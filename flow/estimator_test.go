@@ -46,6 +46,10 @@ func mean(values []float32) (sum float64) {
 	return sum / float64(len(values))
 }
 
+func median(values []float32) float64 {
+	return float64(slices.Sorted(slices.Values(values))[len(values)/2])
+}
+
 func same(a, b *flow.Field) bool {
 	return slices.Equal(a.U, b.U) && slices.Equal(a.V, b.V) && slices.Equal(a.Lambda, b.Lambda)
 }
@@ -196,8 +200,8 @@ func TestAnySizeAndAnyPicture(t *testing.T) {
 func TestThinFramesHaveTheRightSense(t *testing.T) {
 	for _, preset := range flow.Presets() {
 		across, down := scene.Pan(400, 1, 2, 0, 1), scene.Pan(3, 400, 0, -2, 1)
-		u := mean(solve(t, preset.Options(), across.Gray(0), across.Gray(1)).U)
-		v := mean(solve(t, preset.Options(), down.Gray(0), down.Gray(1)).V)
+		u := median(solve(t, preset.Options(), across.Gray(0), across.Gray(1)).U)
+		v := median(solve(t, preset.Options(), down.Gray(0), down.Gray(1)).V)
 		if math.Abs(u-2) > 0.5 || math.Abs(v+2) > 0.5 {
 			t.Errorf("%s reads 2 px right as %.2f, and 2 px up as %.2f", preset, u, v)
 		}

@@ -2308,7 +2308,9 @@ vector:
 	WORD $0x4e21cfc4 // fmla.4s v4, v30, v1
 	WORD $0x4e24d461 // fadd.4s v1, v3, v4
 	WORD $0x4e21cfc0 // fmla.4s v0, v30, v1
-	WORD $0x6e20dfe0 // fmul.4s v0, v31, v0
+	WORD $0x4e21a800 // fcvtns.4s v0, v0
+	WORD $0x4e21d800 // scvtf.4s v0, v0
+	WORD $0x6e3fdc00 // fmul.4s v0, v0, v31
 	ADD R2<<2, R11, R5
 	FMOVQ F0, 0(R5)
 	ADD $4, R2

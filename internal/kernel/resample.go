@@ -26,13 +26,14 @@ func binomial(sample func(offset int) float32) float32 {
 	return sample(-1) + sample(2) + 3*(sample(0)+sample(1))
 }
 
-// Halve makes the next level of a pyramid.
+// Halve makes the next level of a pyramid. It rounds as BlurColumn does, so that identical frames differ by exactly zero.
 type Halve struct{ In, Out plane.Floats }
 
 func (k *Halve) pixel(p plane.Pixel) {
-	k.Out.Set(p, (1.0/64)*binomial(func(dy int) float32 {
+	sum := binomial(func(dy int) float32 {
 		return binomial(func(dx int) float32 { return k.In.Fine(p, dx, dy) })
-	}))
+	})
+	k.Out.Set(p, float32(round(sum))*(1.0/64))
 }
 
 // BlurRow and then BlurColumn apply Halve's filter, but keep every pixel.
