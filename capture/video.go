@@ -19,14 +19,21 @@ import (
 // video decodes a recording with OpenCV, while a demuxer reads the same packets to check on it.
 type video struct {
 	capture  *gocv.VideoCapture
+	open     func() (*gocv.VideoCapture, error)
 	demuxer  *av.Demuxer
 	timeline timeline
 	about    description
 	bgr      gocv.Mat
 	frames   int
-	delay    int
-	damage   *damageLog
+	// calls counts the attempts to decode a frame, failures included.
+	calls  int
+	delay  int
+	damage *damageLog
 }
+
+// openCVPatience is just under the 30 s after which OpenCV abandons a call, and fails all later ones. A local
+// file takes that long only if the process was suspended meanwhile.
+const openCVPatience = 29 * time.Second
 
 var errNoFrames = errors.New("it holds no frames that can be decoded")
 
@@ -56,12 +63,23 @@ func openVideo(name, url, ffmpegOptions string, demuxer *av.Demuxer) (_ decoder,
 	if stream.Undercounted && !strings.ContainsAny(url, "\r\n") { // a line break would end the name in the playlist
 		url, ffmpegOptions = hideFrameCount(url, ffmpegOptions)
 	}
-	capture, err := openFFmpeg(url, ffmpegOptions)
+	open := func() (*gocv.VideoCapture, error) {
+		start := time.Now()
+		capture, err := openFFmpeg(url, ffmpegOptions)
+		if time.Since(start) < openCVPatience {
+			return capture, err
+		}
+		if err == nil {
+			_ = capture.Close()
+		}
+		return openFFmpeg(url, ffmpegOptions)
+	}
+	capture, err := open()
 	if err != nil {
 		return nil, err
 	}
 	return &video{
-		capture: capture, demuxer: demuxer, bgr: gocv.NewMat(), damage: newDamageLog(name), delay: stream.Delay,
+		open: open, capture: capture, demuxer: demuxer, bgr: gocv.NewMat(), damage: newDamageLog(name), delay: stream.Delay,
 		timeline: timeline{packets: demuxer, size: stream.Size, step: interval(about.rate)},
 		about:    about,
 	}, nil
@@ -121,7 +139,27 @@ func (v *video) next(ctx context.Context, keep func(time.Duration) bool) (*gocv.
 	return nil, 0, ctx.Err()
 }
 
+// decode moves on by a frame. After a suspension, it finds its place again with a new capture.
 func (v *video) decode(wanted bool) bool {
+	defer func() { v.calls++ }()
+	start := time.Now()
+	decoded := v.advance(wanted)
+	if time.Since(start) < openCVPatience {
+		return decoded
+	}
+	capture, err := v.open()
+	if err != nil {
+		return false
+	}
+	_ = v.capture.Close()
+	v.capture = capture
+	for range v.calls {
+		v.capture.Grab(1)
+	}
+	return v.advance(wanted)
+}
+
+func (v *video) advance(wanted bool) bool {
 	if wanted {
 		return readPicture(v.capture, &v.bgr)
 	}

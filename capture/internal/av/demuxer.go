@@ -5,6 +5,7 @@ package av
 
 /*
 #cgo pkg-config: libavformat libavcodec libavutil
+#include <stdlib.h>
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 
@@ -22,6 +23,7 @@ import (
 	"runtime"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 var (
@@ -38,7 +40,6 @@ type Demuxer struct {
 	sizer   sizer
 	// interrupted is a flag that C watches.
 	interrupted *int32
-	pinner      runtime.Pinner
 	// due is when the next packet is shown, if it does not say so itself.
 	due time.Duration
 	// latest is the greatest time of the video's packets since the clock last restarted.
@@ -67,8 +68,9 @@ type Packet struct {
 
 // Open opens a URL of FFmpeg's, with options as "key;value|key;value". The context covers only the opening.
 func Open(ctx context.Context, url, options string) (*Demuxer, error) {
-	d := &Demuxer{interrupted: new(int32)}
-	d.pinner.Pin(d.interrupted)
+	flag := C.calloc(1, C.sizeof_int32_t)
+	d := &Demuxer{interrupted: (*int32)(flag)}
+	runtime.AddCleanup(d, func(flag unsafe.Pointer) { C.free(flag) }, flag) // not in Close, which Interrupt may follow
 	defer context.AfterFunc(ctx, d.Interrupt)()
 	var arena arena
 	defer arena.free()
@@ -84,7 +86,10 @@ func Open(ctx context.Context, url, options string) (*Demuxer, error) {
 }
 
 // Interrupt makes every wait for the network fail, from now on. It may be called at any time, from any goroutine.
-func (d *Demuxer) Interrupt() { atomic.StoreInt32(d.interrupted, 1) }
+func (d *Demuxer) Interrupt() {
+	atomic.StoreInt32(d.interrupted, 1)
+	runtime.KeepAlive(d)
+}
 
 func openError(status C.int, complaint string) error {
 	switch {
@@ -206,5 +211,5 @@ func (d *Demuxer) Close() {
 	format, packet := d.format, d.packet
 	C.av_packet_free(&packet)
 	C.avformat_close_input(&format)
-	d.pinner.Unpin()
+	runtime.KeepAlive(d)
 }
