@@ -59,7 +59,7 @@ func balancedDesign() *Design {
 			Self: Graded{0.57, 1.32}, Differ: Graded{0.841, 1.09}, SelfFloor: 0.00168, Shade: 0.00194, DifferFloor: 0.0182,
 			Behind: 1.32, Past: 0.9, PastDiffer: 5, FillSelf: 2000, FillShade: 0.0132, FillDiffer: 0.00327,
 			SlopeScale: 0.172, Flatten: 0.00619, Straighten: 0.00396,
-			Anchor: Graded{7.99, 0.456}, Tether: Graded{0.493, 0.308}, Slack: 0.235, Hold: 0.0292, HoldScatter: 2.06,
+			Anchor: Graded{7.99, 0.456}, Tether: Graded{2.5, 0.35}, Slack: 0.235, Hold: 0.0292, HoldScatter: 2.06,
 			Noise: Graded{0.0895, 0.413}, NoiseMu: 0.05, NoiseMatch: 3.32, NoiseAnchor: 0.484, NoiseSlack: 0.0367,
 		},
 	}
