@@ -8,7 +8,7 @@ import (
 const (
 	// A region's speed is averaged over the time that it takes to go this many pixels, within these seconds.
 	// Codecs round each step to a quarter of a pixel, so slow things need longer.
-	smoothingTravel, leastSmoothing, mostSmoothing = 12, 0.15, 0.5
+	smoothingTravel, leastSmoothing, mostSmoothing = 24, 0.15, 0.5
 	// A region that vanishes is looked for during both this many seconds and this many pairs.
 	patience, patiencePairs = 1.0, 3
 	// proofLife is the number of pairs for which a proof of motion holds.
@@ -135,6 +135,18 @@ func (k *tracker) assign(p piece, known []*track, leastCells int) {
 		}
 		if fit > bestFit {
 			best, bestFit = t, fit
+		}
+	}
+	// A track that was lost in the open, and whose place another has taken, would count the same thing twice.
+	if slices.ContainsFunc(k.claimants, func(t *track) bool { return t.lost == 0 }) {
+		k.claimants = slices.DeleteFunc(k.claimants, func(t *track) bool {
+			if t.lost > patiencePairs && !k.hidden(t) {
+				t.independence = -1
+			}
+			return t.independence < 0
+		})
+		if best.independence < 0 {
+			best = k.claimants[0]
 		}
 	}
 	switch {
