@@ -5,7 +5,6 @@ import (
 	"errors"
 	"image"
 	"os"
-	"runtime/debug"
 
 	"github.com/adaflow/adaflow/capture"
 	"github.com/adaflow/adaflow/internal/config"
@@ -37,10 +36,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// The heap is nearly all pixels, which are never freed and cost nothing to scan. Left alone, it would double.
-	if os.Getenv("GOGC") == "" {
-		defer debug.SetGCPercent(debug.SetGCPercent(20))
-	}
+	live.KeepMemoryFlat()
 	service, err := live.New(options)
 	if err != nil {
 		return err
