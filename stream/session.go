@@ -160,9 +160,13 @@ func (c *session) negotiate(r *http.Request, ice iceDetails) (*sdp.SessionDescri
 		return nil, refusal{http.StatusBadRequest, "cannot answer the offer: " + err.Error()}
 	}
 	outside := c.server.outsideAddresses(r)
+	var tooLate <-chan time.Time
+	if c.server.iceServers != nil {
+		tooLate = time.After(gatherTimeout)
+	}
 	select {
 	case <-gathered:
-	case <-time.After(gatherTimeout):
+	case <-tooLate:
 		c.server.log().Warn("a STUN or TURN server does not answer")
 	case <-c.ctx.Done():
 		return nil, errNoSession

@@ -39,6 +39,7 @@ type track struct {
 	history                [historyLength]sentPacket
 	resends                *rate.Limiter // in bytes
 	lastResend             time.Time
+	playout                time.Duration
 	hasArrivals            bool   // the viewer reports on each packet
 	reported               uint32 // the last packet that a receiver report covered
 }
@@ -116,11 +117,14 @@ func (t *track) send(ctx context.Context, f *frame) {
 // playoutDelay is 0 on a clean link, so that the browser shows each frame as it comes.
 // On one that loses packets it leaves time for two retransmissions, or the video would come in fits.
 func (t *track) playoutDelay(roundTrip time.Duration) uint16 {
+	const step = 50 * time.Millisecond
+	wanted := min(5*roundTrip/2+step, 10*step).Round(step)
 	if time.Since(t.lastResend) > calmAfter || roundTrip < 15*time.Millisecond {
-		return 0
+		t.playout = 0
+	} else if (wanted - t.playout).Abs() > step { // the browser settles anew on each change
+		t.playout = wanted
 	}
-	const step = 50 * time.Millisecond // the browser settles anew on each change
-	return uint16(min(5*roundTrip/2+step, 10*step).Round(step) / (10 * time.Millisecond))
+	return uint16(t.playout / (10 * time.Millisecond))
 }
 
 func (t *track) write(p *sentPacket) {

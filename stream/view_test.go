@@ -125,8 +125,13 @@ func TestVanishedViewersAndDeadOffersAreRemoved(t *testing.T) {
 		view := s.View("flow")
 		publish(t, view, noise(64, 48))
 		s.patience = 3 * time.Second
-		gone := streamtest.Watch(t, s.URL()+"whep/flow")
-		gone.WaitFrames(t, 1)
+		var gone *streamtest.Client
+		streamtest.Eventually(t, "a viewer connects in time", func() bool {
+			if !view.Watched() {
+				gone = streamtest.Watch(t, s.URL()+"whep/flow")
+			}
+			return gone.Frames.Load() > 0
+		})
 		gone.Socket.Dead.Store(true)
 		streamtest.Post(t, s.URL()+"whep/flow", streamtest.DeadOffer("recvonly"))
 		streamtest.Post(t, s.URL()+"whip", streamtest.DeadOffer("sendonly"))

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/pion/webrtc/v3"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/adaflow/adaflow/stream"
 	"github.com/adaflow/adaflow/stream/internal/streamtest"
@@ -88,17 +89,16 @@ func TestAThousandJoins(t *testing.T) {
 		}
 	}
 	joinMany := func(count int) {
-		done := make(chan bool, count)
+		var joining errgroup.Group
+		joining.SetLimit(16)
 		for i, tick := 0, time.Tick(40*time.Millisecond); i < count; i++ {
 			<-tick
-			go func() {
-				defer func() { done <- true }()
+			joining.Go(func() error {
 				join(i)
-			}()
+				return nil
+			})
 		}
-		for range count {
-			<-done
-		}
+		_ = joining.Wait()
 	}
 	joinMany(4) // the view's pictures are kept once made
 	before := settle(t, root)

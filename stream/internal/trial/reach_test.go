@@ -132,6 +132,8 @@ func TestLossAndOutage(t *testing.T) {
 	route(t, p)
 	got := measure(p, 15*time.Second)
 	t.Logf("5%% loss each way, 100 ms round trip: %+v", got)
+	t.Log(browsertest.Eval[string](p, `JSON.stringify([...(await peer.getStats()).values()].find(({type}) => type == "inbound-rtp"),
+		["framesDecoded", "keyFramesDecoded", "framesDropped", "bytesReceived", "nackCount", "pliCount", "jitterBufferDelay"])`))
 	if got.Rate < 20 {
 		t.Error("want 20 frames a second")
 	}
