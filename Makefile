@@ -3,7 +3,7 @@
 # The PATH is set in each recipe's shell, as make may look a program up before set-up has installed it.
 TOOLS = PATH="$(CURDIR)/.tools/bin:$$PATH:/usr/sbin"
 
-.PHONY: build run test lint format check-generated test-arm64 lint-setup clean
+.PHONY: build run dist benchmark test lint format check-generated test-arm64 lint-setup clean
 
 build:
 	@scripts/setup.sh build
@@ -12,6 +12,15 @@ build:
 # Serves the demo, or ARGS: make run ARGS="0 --preset fast"
 run: build
 	./adaflow serve $(ARGS)
+
+# Builds a .deb and a tarball, for this release of Debian or Ubuntu, in dist/.
+dist:
+	@scripts/setup.sh dist
+	$(TOOLS) scripts/dist.sh
+
+# Times every path, or some: make benchmark ARGS="--size 1920x1080 --only process"
+benchmark: build
+	$(TOOLS) go run ./internal/benchmark $(ARGS)
 
 test:
 	@scripts/setup.sh test

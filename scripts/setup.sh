@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Installs what is missing, and nothing else, to build adaflow, to test it, or to lint it too.
+# Installs what is missing, and nothing else, to build adaflow, to package it, to test it, or to lint it too.
 #
-#     scripts/setup.sh build|test|lint
+#     scripts/setup.sh build|dist|test|lint
 #
 # Libraries and common programs come from Debian or Ubuntu. Anything else goes into .tools/ in the checkout,
 # and the Makefile puts .tools/bin first on the PATH.
@@ -110,17 +110,18 @@ install_page_linters() {
 goal=${1:-}
 case $goal in
 build) ;;
+dist) packages+=(dpkg-dev) ;;
 test) packages+=("${test_packages[@]}") ;;
 lint) packages+=("${test_packages[@]}" "${lint_packages[@]}") ;;
 *)
-	echo "usage: $0 build|test|lint" >&2
+	echo "usage: $0 build|dist|test|lint" >&2
 	exit 2
 	;;
 esac
 
 install_packages "${packages[@]}"
 install_go
-if [[ $goal != build ]]; then
+if [[ $goal == test || $goal == lint ]]; then
 	# Later versions have a replace directive, which go install refuses.
 	install_program temporal temporalio-cli=1.7.0 github.com/temporalio/cli/cmd/temporal@v1.5.1
 fi

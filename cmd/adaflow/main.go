@@ -11,9 +11,12 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 )
 
 type cli struct {
+	Version kong.VersionFlag `help:"Print the version."`
+
 	Serve     serveCommand     `cmd:"" help:"Show the flow of a camera or video live in a browser."`
 	Pair      pairCommand      `cmd:"" help:"Compute the flow between two pictures."`
 	Analyze   analyzeCommand   `cmd:"" help:"Measure motion in a video or camera: speeds, zones, crossings and events."`
@@ -49,7 +52,9 @@ func run(args []string) int {
 		kong.Name("adaflow"),
 		kong.Description("Dense optical flow with adaptive regularization, in real time on a CPU."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Vars{"version": version()},
 		kong.BindTo(ctx, (*context.Context)(nil)))
+	kongplete.Complete(parser) // answers and exits, if a shell is asking
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}

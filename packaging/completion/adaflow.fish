@@ -1,0 +1,1 @@
+complete -c adaflow -a '(COMP_LINE=(commandline -cp) adaflow)'
