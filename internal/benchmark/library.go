@@ -93,11 +93,17 @@ func (in *input) repeat(warm int, step func(i int) error) (cost, error) {
 	}
 }
 
-// call times a function that keeps nothing between calls.
+// call times a function that keeps nothing between calls. The peak is that of one, without the others' garbage.
 func call(step func(in *input, i int) error) func(*input) (cost, error) {
-	return library(func(in *input) (cost, error) {
-		return in.repeat(0, func(i int) error { return step(in, i) })
-	})
+	return func(in *input) (cost, error) {
+		first, err := library(func(in *input) (cost, error) { return cost{}, step(in, 0) })(in)
+		if err != nil {
+			return cost{}, err
+		}
+		c, err := in.repeat(0, func(i int) error { return step(in, i+1) })
+		c.peak = first.peak
+		return c, err
+	}
 }
 
 func read(options capture.Options) func(*input) (cost, error) {
