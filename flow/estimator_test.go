@@ -86,7 +86,7 @@ func TestSlowAndFastPansMeasureTrue(t *testing.T) {
 			s := scene.Pan(480, 270, speed, 0, 5)
 			s.Noise = 2
 			field := solve(t, preset.Options(), s.Gray(0), s.Gray(1))
-			if u, v := mean(field.U), mean(field.V); math.Hypot(u-speed, v) > 0.01+0.02*speed {
+			if u, v := mean(field.U), mean(field.V); math.Hypot(u-speed, v) > 0.02*max(speed, 1) {
 				t.Errorf("%s reads a pan of (%g, 0) as (%.3f, %.3f)", preset, speed, u, v)
 			}
 		}

@@ -198,9 +198,10 @@ func (t *tracer) eval(expression ast.Expr) value {
 	case *ast.BinaryExpr:
 		return t.binary(e, e.Op, t.eval(e.X), t.eval(e.Y))
 	case *ast.UnaryExpr:
-		if e.Op == token.AND {
+		switch e.Op {
+		case token.AND:
 			return t.eval(e.X)
-		} else if e.Op == token.SUB {
+		case token.SUB:
 			return t.binary(e, token.SUB, t.zero(t.info.TypeOf(e)), t.eval(e.X))
 		}
 	case *ast.CompositeLit:
