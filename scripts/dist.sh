@@ -6,7 +6,7 @@ umask 022
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-root=$work/root
+root=$work/debian/adaflow
 usr=$root/usr
 doc=$usr/share/doc/adaflow
 
@@ -28,7 +28,8 @@ go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end
 version=$("$usr/bin/adaflow" --version | cut -d' ' -f2)
 arch=$(dpkg --print-architecture)
 # dpkg-shlibdeps works only in what looks like a source package.
-install -Dm644 /dev/null "$work/debian/control"
+touch "$work/debian/control"
+mkdir "$root/DEBIAN"
 depends=$(cd "$work" && dpkg-shlibdeps --warnings=0 -O "$usr/bin/adaflow" | cut -d= -f2-)
 
 mkdir -p dist
