@@ -131,7 +131,7 @@ func (p palette) pad(variety int, radius float64, flower bool) *sprite {
 		for ring, reach := range [...]float64{0.74, 0.6, 0.45, 0.31} {
 			across := math.Abs(math.Remainder(angle*float64(11-ring)/(2*math.Pi)+0.5*float64(ring), 1)) * 2
 			tip := reach * (1 - 0.42*math.Pow(across, 1.5))
-			petal := rgb{255, 236, 244}.mix(rgb{244, 62, 150}, math.Pow(r/tip, 2)*(1-0.15*float64(ring))).times(1 - 0.12*across + 0.02*grain)
+			petal := rgb{255, 236, 244}.mix(rgb{244, 62, 150}, r*r/(tip*tip)*(1-0.15*float64(ring))).times(1 - 0.12*across + 0.02*grain)
 			cover := unit((tip - r) * radius * 0.7)
 			c, opacity = c.times(1-0.35*unit(1-(r-tip)*14)).mix(petal, cover), max(opacity, cover)
 		}
