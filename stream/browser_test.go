@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/adaflow/adaflow/internal/browsertest"
 	"github.com/adaflow/adaflow/picture"
@@ -165,6 +166,18 @@ func TestInChromium(t *testing.T) {
 		page.Open(s.URL() + "#token=secret")
 		page.Do(`window.got = []; client.events("events", (data, name) => got.push(name + data))`)
 		page.Wait(`got.length >= 2 && got.every((text) => text == "λa\nb")`)
+
+		// More pages in the history than the browser has connections for one host.
+		s.Handle("GET /lasting", Watch, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			for ; r.Context().Err() == nil; time.Sleep(50 * time.Millisecond) {
+				_, _ = io.WriteString(w, "data: a\n\n")
+				_ = http.NewResponseController(w).Flush()
+			}
+		}))
+		for i := range 8 {
+			page.Open(fmt.Sprint(s.URL(), "?", i))
+			page.Do(`await new Promise((resolve) => client.events("lasting", resolve))`)
+		}
 		page.Open("about:blank")
 	})
 }

@@ -357,6 +357,7 @@ export function events(path, onMessage, onStatus = () => {}) {
     const end = () => attempt.abort();
     let silence = setTimeout(end, 3000);
     tokenChanges.addEventListener("change", end);
+    addEventListener("pagehide", end); // a page kept for the Back button would hold one of the browser's six connections
     try {
       const init = { headers: { Accept: "text/event-stream" }, signal: AbortSignal.any([signal, attempt.signal]) };
       const reader = (await demand(path, init)).body?.pipeThrough(new TextDecoderStream()).getReader();
@@ -375,6 +376,7 @@ export function events(path, onMessage, onStatus = () => {}) {
     } finally {
       clearTimeout(silence);
       tokenChanges.removeEventListener("change", end);
+      removeEventListener("pagehide", end);
       end();
     }
   }, onStatus);
