@@ -53,17 +53,21 @@ func (t *task) do(ctx context.Context) (pairs int, wasDone bool, err error) {
 		return 0, false, err
 	}
 	defer t.folder.close()
-	state, err := t.folder.inspect(t.manifest, t.job.Overwrite)
-	if err != nil {
-		return 0, false, err
+	for stalls := 1; ; stalls++ {
+		state, err := t.folder.inspect(t.manifest, t.job.Overwrite)
+		if err != nil {
+			return 0, false, err
+		}
+		if state.finished != nil {
+			return state.finished.Pairs, true, os.RemoveAll(t.folder.work(""))
+		}
+		if err = t.convert(ctx, pictures, state.claimed); errors.Is(err, errStalled) && stalls < maxStalls {
+			continue
+		} else if err != nil {
+			_ = os.Remove(path) // only if it is empty
+		}
+		return t.manifest.Pairs, false, err
 	}
-	if state.finished != nil {
-		return state.finished.Pairs, true, os.RemoveAll(t.folder.work(""))
-	}
-	if err = t.convert(ctx, pictures, state.claimed); err != nil {
-		_ = os.Remove(path) // only if it is empty
-	}
-	return t.manifest.Pairs, false, err
 }
 
 func (t *task) marker() string { return filepath.Join(t.job.Output, ".done", t.item.Name) }
@@ -103,7 +107,9 @@ func (t *task) convert(ctx context.Context, pictures []string, claimed bool) err
 	for claimed && t.isDone(done) {
 		done++
 	}
-	t.advance(0, done*c.length)
+	if t.reported == 0 { // not after a stall
+		t.advance(0, done*c.length)
+	}
 	last, err := t.solve(ctx, c, claimed, done)
 	if err != nil {
 		return err
