@@ -41,6 +41,7 @@ func (c *Client) Work(ctx context.Context, threads int) error {
 			MaxHeartbeatThrottleInterval:       heartbeatInterval,
 			DisableWorkflowWorker:              queue == rescueQueue,
 			WorkerStopTimeout:                  5 * time.Second,
+			DeadlockDetectionTimeout:           8 * time.Second, // the solver may keep a workflow waiting for a core
 			OnFatalError:                       func(err error) { once.Do(func() { fatal = err; fail(err) }) },
 		})
 		if queue == mainQueue {

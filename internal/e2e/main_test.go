@@ -126,7 +126,14 @@ func (c *child) expect(status int, phrases ...string) string {
 
 func (c *child) await(phrase string) {
 	c.place.Helper()
-	c.place.until(fmt.Sprintf("%v says %q", c.Args, phrase), func() bool { return strings.Contains(c.output(), phrase) })
+	c.place.until(fmt.Sprintf("%v says %q", c.Args, phrase), func() bool {
+		select {
+		case <-c.ended:
+			c.expect(c.ProcessState.ExitCode(), phrase)
+		default:
+		}
+		return strings.Contains(c.output(), phrase)
+	})
 }
 
 func (p *place) until(what string, done func() bool) {
