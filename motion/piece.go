@@ -58,7 +58,18 @@ func (c *cutter) cut(least int) []piece {
 	if c.pair.First != nil {
 		c.fillBodies()
 	}
-	return c.pieces
+	for i, p := range c.pieces {
+		if slices.ContainsFunc(c.pieces, func(q piece) bool { return c.isFringe(p, q) }) {
+			c.pieces[i].cells = nil
+		}
+	}
+	return slices.DeleteFunc(c.pieces, func(p piece) bool { return p.cells == nil })
+}
+
+// isFringe reports whether a piece is only a slow sliver of blur along the edge of another.
+func (c *cutter) isFringe(p, of piece) bool {
+	return 4*len(p.cells) < len(of.cells) && p.motion.square() < fringe*fringe*of.motion.square() &&
+		of.box.grown(2*float32(c.step)).shared(p.box) > 0.7*p.box.area()
 }
 
 func (c *cutter) piece(cells []int32) piece {
