@@ -45,7 +45,7 @@ type Loss struct {
 func DefaultLoss() Loss {
 	return Loss{
 		Weighting:  Falling,
-		Smoothness: 0.002,
+		Smoothness: 0.004,
 		Levels:     3,
 		Falloff:    45, // the authors' 5, for residuals summed over three channels
 		Alpha:      0.2,

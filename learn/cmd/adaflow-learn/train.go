@@ -13,7 +13,7 @@ import (
 type trainCommand struct {
 	Folder    string `arg:"" help:"Stereo pairs: left/ and right/, or a KITTI download, at any depth."`
 	Output    string `short:"o" required:"" placeholder:"MODEL" help:"The model's file. If it exists, its training continues."`
-	Steps     int    `default:"12000" help:"Steps in all."`
+	Steps     int    `default:"4000" help:"Steps in all."`
 	SaveEvery int    `default:"500" help:"Steps between checkpoints."`
 
 	Weighting    string  `default:"${weighting}" enum:"constant,falling,rising" help:"How smoothness follows the residual: ${enum}."`
