@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/adaflow/adaflow/capture"
+	"github.com/adaflow/adaflow/internal/testkit"
 )
 
 // TestCamera runs itself again with a mock device loaded under OpenCV's real V4L2 back end.
@@ -20,7 +21,7 @@ func TestCamera(t *testing.T) {
 		t.Parallel()
 		folder := t.TempDir()
 		mock := filepath.Join(folder, "mock.so")
-		run(t, nil, "cc", "-shared", "-fPIC", "-o", mock, "testdata/mock_camera.c")
+		testkit.Run(t, nil, "cc", "-shared", "-fPIC", "-o", mock, "testdata/mock_camera.c")
 		child := exec.Command(os.Args[0], "-test.run=^TestCamera$")
 		child.Env = append(os.Environ(), "LD_PRELOAD="+mock, "MOCK_CAMERA="+filepath.Join(folder, "camera"))
 		if output, err := child.CombinedOutput(); err != nil {

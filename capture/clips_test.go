@@ -8,8 +8,6 @@ import (
 	"io"
 	"log/slog"
 	"math"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -17,6 +15,7 @@ import (
 	"time"
 
 	"github.com/adaflow/adaflow/capture"
+	"github.com/adaflow/adaflow/internal/testkit"
 )
 
 var small = image.Pt(96, 64)
@@ -44,23 +43,6 @@ func numberOf(picture *image.Gray) int {
 	return int(math.Round((float64(picture.GrayAt(size.X/2, size.Y*3/4).Y) - 20) / 5))
 }
 
-func run(t testing.TB, input []byte, program string, args ...string) []byte {
-	t.Helper()
-	var complaints bytes.Buffer
-	command := exec.Command(program, args...)
-	command.Stdin, command.Stderr = bytes.NewReader(input), &complaints
-	output, err := command.Output()
-	if err != nil {
-		t.Fatalf("%s, which make test installs, failed: %v\n%s", program, err, &complaints)
-	}
-	return output
-}
-
-func ffmpeg(t testing.TB, input []byte, args ...string) []byte {
-	t.Helper()
-	return run(t, input, "ffmpeg", append([]string{"-v", "error", "-y"}, args...)...)
-}
-
 // clip encodes numbered cards at 25 frames a second, with ffmpeg's output options.
 func clip(t testing.TB, name string, size image.Point, frames int, options string) string {
 	t.Helper()
@@ -70,7 +52,7 @@ func clip(t testing.TB, name string, size image.Point, frames int, options strin
 	}
 	path := filepath.Join(t.TempDir(), name)
 	args := fmt.Sprintf("-f rawvideo -pix_fmt gray -s %dx%d -r 25 -i - %s", size.X, size.Y, options)
-	ffmpeg(t, raw, append(strings.Fields(args), "file:"+path)...)
+	testkit.FFmpeg(t, raw, append(strings.Fields(args), "file:"+path)...)
 	return path
 }
 
@@ -142,7 +124,7 @@ type span struct{ start, length int }
 func packets(t testing.TB, path string) []span {
 	t.Helper()
 	var spans []span
-	listing := run(t, nil, "ffprobe", "-v", "error", "-select_streams", "v", "-show_entries", "packet=size,pos", "-of", "csv=p=0", path)
+	listing := testkit.Run(t, nil, "ffprobe", "-v", "error", "-select_streams", "v", "-show_entries", "packet=size,pos", "-of", "csv=p=0", path)
 	for line := range strings.FieldsSeq(string(listing)) {
 		fields := strings.Split(line, ",")
 		length, _ := strconv.Atoi(fields[0])
@@ -150,23 +132,6 @@ func packets(t testing.TB, path string) []span {
 		spans = append(spans, span{start, length})
 	}
 	return spans
-}
-
-func readFile(t testing.TB, path string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
-}
-
-func writeFile(t testing.TB, path string, data []byte) string {
-	t.Helper()
-	if err := os.WriteFile(path, data, 0o644); err != nil {
-		t.Fatal(err)
-	}
-	return path
 }
 
 func recordLog(t testing.TB) *bytes.Buffer {

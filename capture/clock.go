@@ -3,6 +3,8 @@ package capture
 import (
 	"context"
 	"time"
+
+	"github.com/adaflow/adaflow/internal/wait"
 )
 
 // liveClock times frames by the source's own stamps, which are free of the network's jitter, and by their
@@ -47,14 +49,5 @@ func (p *pacer) wait(ctx context.Context, at time.Duration) error {
 		p.start = time.Now().Add(-at)
 		return nil
 	}
-	return sleep(ctx, early)
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return wait.For(ctx, early)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/adaflow/adaflow/capture"
+	"github.com/adaflow/adaflow/internal/testkit"
 )
 
 func TestDamagedPacketsAreSkipped(t *testing.T) {
@@ -25,12 +26,12 @@ func TestDamagedPacketsAreSkipped(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			log := recordLog(t)
 			path := clip(t, name, small, 100, c.options)
-			data := readFile(t, path)
+			data := testkit.ReadFile(t, path)
 			for _, packet := range packets(t, path)[c.first:c.end] {
 				copy(data[packet.start:], bytes.Repeat([]byte{0x7f}, packet.length))
 			}
-			frames, err := readAll(t, writeFile(t, path, data), capture.Options{})
-			recovered := run(t, nil, "ffprobe", "-v", "quiet", "-show_entries", "frame=pict_type", "-of", "default=nw=1", path)
+			frames, err := readAll(t, testkit.WriteFile(t, path, data), capture.Options{})
+			recovered := testkit.Run(t, nil, "ffprobe", "-v", "quiet", "-show_entries", "frame=pict_type", "-of", "default=nw=1", path)
 			if want := bytes.Count(recovered, []byte("pict_type")); err != nil || len(frames) != want || want == 100 {
 				t.Fatalf("got %d frames and error %v, where FFmpeg recovers %d", len(frames), err, want)
 			}
@@ -51,10 +52,10 @@ func TestDamagedPacketsAreSkipped(t *testing.T) {
 func TestConcealedDamageIsReported(t *testing.T) {
 	log := recordLog(t)
 	path := clip(t, "clip.mp4", small, 20, h264+" -g 10")
-	data := readFile(t, path)
+	data := testkit.ReadFile(t, path)
 	packet := packets(t, path)[10]
 	copy(data[packet.start+packet.length/2:], bytes.Repeat([]byte{0xff}, packet.length/4))
-	mustRead(t, writeFile(t, path, data), capture.Options{}, 20)
+	mustRead(t, testkit.WriteFile(t, path, data), capture.Options{}, 20)
 	if !strings.Contains(log.String(), "damaged") {
 		t.Errorf("the log does not tell of the damage: %q", log)
 	}
@@ -72,9 +73,9 @@ func TestTruncatedFileGivesItsFramesThenAnError(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			path := clip(t, name, small, 70, options)
-			data, packet := readFile(t, path), packets(t, path)[28]
+			data, packet := testkit.ReadFile(t, path), packets(t, path)[28]
 			for _, length := range []int{packet.start + packet.length/2, packet.start} {
-				frames, err := readAll(t, writeFile(t, path, data[:length]), capture.Options{})
+				frames, err := readAll(t, testkit.WriteFile(t, path, data[:length]), capture.Options{})
 				if !errors.Is(err, capture.ErrTruncated) || len(frames) < 26 || len(frames) > 29 {
 					t.Errorf("cut %d bytes into packet 28: got %d frames and error %v", length-packet.start, len(frames), err)
 				}
@@ -85,17 +86,17 @@ func TestTruncatedFileGivesItsFramesThenAnError(t *testing.T) {
 
 func TestRecordingWithNoDuration(t *testing.T) {
 	path := clip(t, "live.webm", small, 9, "-c:v libvpx -crf 4 -b:v 1M -live 1")
-	data, last := readFile(t, path), packets(t, path)[8]
+	data, last := testkit.ReadFile(t, path), packets(t, path)[8]
 	const blockID = 0xa3 // Chromium's MediaRecorder ends its files with this byte
-	mustRead(t, writeFile(t, path, append(data, blockID)), capture.Options{}, 9)
-	if frames, err := readAll(t, writeFile(t, path, data[:last.start+last.length-1]), capture.Options{}); !errors.Is(err, capture.ErrTruncated) {
+	mustRead(t, testkit.WriteFile(t, path, append(data, blockID)), capture.Options{}, 9)
+	if frames, err := readAll(t, testkit.WriteFile(t, path, data[:last.start+last.length-1]), capture.Options{}); !errors.Is(err, capture.ErrTruncated) {
 		t.Errorf("cut inside its last frame, it gave %d frames and error %v", len(frames), err)
 	}
 }
 
 func TestTruncatedTransportStream(t *testing.T) {
 	path := clip(t, "clip.ts", small, 20, h264)
-	if frames, err := readAll(t, writeFile(t, path, readFile(t, path)[:188*20+7]), capture.Options{}); !errors.Is(err, capture.ErrTruncated) {
+	if frames, err := readAll(t, testkit.WriteFile(t, path, testkit.ReadFile(t, path)[:188*20+7]), capture.Options{}); !errors.Is(err, capture.ErrTruncated) {
 		t.Errorf("got %d frames and error %v", len(frames), err)
 	}
 }
@@ -115,7 +116,7 @@ func TestSizeChangeIsAnError(t *testing.T) {
 			t.Parallel()
 			list := "file " + clip(t, name, small, 12, options) + "\nfile " + clip(t, name, image.Pt(64, 48), 12, options)
 			path := filepath.Join(t.TempDir(), name)
-			ffmpeg(t, nil, "-f", "concat", "-safe", "0", "-i", writeFile(t, path+".txt", []byte(list)), "-c", "copy", path)
+			testkit.FFmpeg(t, nil, "-f", "concat", "-safe", "0", "-i", testkit.WriteFile(t, path+".txt", []byte(list)), "-c", "copy", path)
 			frames, err := readAll(t, path, capture.Options{})
 			if !errors.Is(err, capture.ErrSizeChanged) || len(frames) < 10 || len(frames) > 12 {
 				t.Fatalf("got %d frames and error %v", len(frames), err)

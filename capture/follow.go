@@ -8,6 +8,8 @@ import (
 	"log/slog"
 	"sync"
 	"time"
+
+	"github.com/adaflow/adaflow/internal/wait"
 )
 
 // Reconnect is [Open] for unattended use. A camera or stream need not be there yet, and is opened again
@@ -159,7 +161,7 @@ func (f *follower) recover(ctx context.Context, err error) error {
 		return nil
 	}
 	f.setState(err)
-	return sleep(ctx, retryInterval)
+	return wait.For(ctx, retryInterval)
 }
 
 func (f *follower) setState(offline error) {

@@ -8,6 +8,8 @@ import (
 	"os"
 	"regexp"
 	"strings"
+
+	"github.com/adaflow/adaflow/internal/disk"
 )
 
 // Demo names the built-in scene, which never ends. So does the empty string.
@@ -80,7 +82,7 @@ func sourceOf(name string, d decoder, err error, options Options) (Source, error
 			return r, nil
 		}
 	}
-	return nil, fmt.Errorf("%s: %w", name, withoutPath(err))
+	return nil, fmt.Errorf("%s: %w", name, disk.Cause(err))
 }
 
 type kind int
@@ -127,19 +129,11 @@ func checkFile(path string) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return withoutPath(err)
+		return disk.Cause(err)
 	case !info.Mode().IsRegular():
 		return errors.New("not a regular file")
 	case info.Size() == 0:
 		return errors.New("the file is empty")
 	}
 	return nil
-}
-
-// withoutPath strips an error of the operation and path, which the caller names in its own way.
-func withoutPath(err error) error {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return failure.Err
-	}
-	return err
 }

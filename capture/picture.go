@@ -23,6 +23,8 @@ import (
 	_ "golang.org/x/image/bmp"
 	_ "golang.org/x/image/tiff"
 	_ "golang.org/x/image/webp"
+
+	"github.com/adaflow/adaflow/internal/disk"
 )
 
 var pictureExtensions = []string{".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm", ".pnm"}
@@ -54,7 +56,7 @@ func decodePicture(path string) (gocv.Mat, error) {
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return gocv.Mat{}, withoutPath(err)
+		return gocv.Mat{}, disk.Cause(err)
 	}
 	defer file.Close()
 	size, format, err := readHeader(file)
@@ -66,7 +68,7 @@ func decodePicture(path string) (gocv.Mat, error) {
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return gocv.Mat{}, withoutPath(err)
+		return gocv.Mat{}, disk.Cause(err)
 	}
 	if format == "jpeg" && !jpegEnds(data) { // OpenCV would make the rest up
 		return gocv.Mat{}, ErrTruncated

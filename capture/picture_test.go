@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/adaflow/adaflow/capture"
+	"github.com/adaflow/adaflow/internal/testkit"
 )
 
 func encodePNG(t testing.TB, picture image.Image) []byte {
@@ -51,14 +52,14 @@ func TestGrayIsBT601Luma(t *testing.T) {
 	}
 	folder := t.TempDir()
 	paths := []string{
-		writeFile(t, filepath.Join(folder, "alpha.png"), encodePNG(t, shallow)),
-		writeFile(t, filepath.Join(folder, "16-bit.PNG"), encodePNG(t, deep)),
-		writeFile(t, filepath.Join(folder, "misnamed.jpg"), encodePNG(t, want)),
-		writeFile(t, filepath.Join(folder, "comment.pgm"), append([]byte("P5\n# by hand\n33 17\n255\n"), want.Pix...)),
+		testkit.WriteFile(t, filepath.Join(folder, "alpha.png"), encodePNG(t, shallow)),
+		testkit.WriteFile(t, filepath.Join(folder, "16-bit.PNG"), encodePNG(t, deep)),
+		testkit.WriteFile(t, filepath.Join(folder, "misnamed.jpg"), encodePNG(t, want)),
+		testkit.WriteFile(t, filepath.Join(folder, "comment.pgm"), append([]byte("P5\n# by hand\n33 17\n255\n"), want.Pix...)),
 	}
 	for _, name := range []string{"a.bmp", "a.tif", "a.ppm"} {
 		paths = append(paths, filepath.Join(folder, name))
-		ffmpeg(t, nil, "-i", paths[0], "-vf", "format=rgb24", paths[len(paths)-1])
+		testkit.FFmpeg(t, nil, "-i", paths[0], "-vf", "format=rgb24", paths[len(paths)-1])
 	}
 	for _, path := range paths {
 		got, err := capture.ReadGray(path)
@@ -74,7 +75,7 @@ func TestGrayIsBT601Luma(t *testing.T) {
 func TestExifOrientation(t *testing.T) {
 	const turnClockwise = "\xff\xe1\x00\x22Exif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
 	data := append([]byte("\xff\xd8"+turnClockwise), encodeJPEG(t, card(small, 0))[2:]...)
-	got, err := capture.ReadGray(writeFile(t, filepath.Join(t.TempDir(), "a.jpg"), data))
+	got, err := capture.ReadGray(testkit.WriteFile(t, filepath.Join(t.TempDir(), "a.jpg"), data))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -101,7 +102,7 @@ func TestBadPictures(t *testing.T) {
 		{photo[:len(photo)-200], "cut short"},
 		{withThumbnail[:len(photo)-200], "cut short"},
 	} {
-		_, err := capture.ReadGray(writeFile(t, filepath.Join(t.TempDir(), "picture"), c.data))
+		_, err := capture.ReadGray(testkit.WriteFile(t, filepath.Join(t.TempDir(), "picture"), c.data))
 		wantError(t, err, c.want)
 	}
 }
@@ -112,7 +113,7 @@ func writeCards(t *testing.T, names ...string) string {
 		t.Fatal(err)
 	}
 	for i, name := range names {
-		writeFile(t, filepath.Join(folder, name), encodePNG(t, card(small, i)))
+		testkit.WriteFile(t, filepath.Join(folder, name), encodePNG(t, card(small, i)))
 	}
 	return folder
 }
@@ -130,8 +131,8 @@ func TestSequencesSortAsPeopleNumberThem(t *testing.T) {
 		{"é_*.png", []string{"é_9.png", "é_10.png"}},
 	} {
 		folder := writeCards(t, c.names...)
-		writeFile(t, filepath.Join(folder, "._f8.png"), []byte("a resource fork"))
-		writeFile(t, filepath.Join(folder, "notes.txt"), []byte("words"))
+		testkit.WriteFile(t, filepath.Join(folder, "._f8.png"), []byte("a resource fork"))
+		testkit.WriteFile(t, filepath.Join(folder, "notes.txt"), []byte("words"))
 		for i, frame := range mustRead(t, filepath.Join(folder, c.pattern), capture.Options{Rate: 10}, len(c.names)) {
 			wantTime(t, frame, time.Duration(i)*100*time.Millisecond)
 			if got := numberOf(frame.Gray); got != i {
@@ -145,7 +146,7 @@ func TestSequenceNamesTheFileAtFault(t *testing.T) {
 	folder := writeCards(t, "1.png", "2.png", "3.png", "4.png")
 	third := filepath.Join(folder, "3.png")
 	for want, data := range map[string][]byte{"3.png is 8×8": encodePNG(t, card(image.Pt(8, 8), 0)), "3.png: not a PNG": []byte("words")} {
-		writeFile(t, third, data)
+		testkit.WriteFile(t, third, data)
 		frames, err := readAll(t, folder, capture.Options{})
 		if wantError(t, err, want); len(frames) != 2 {
 			t.Errorf("got %d frames first", len(frames))
@@ -156,7 +157,7 @@ func TestSequenceNamesTheFileAtFault(t *testing.T) {
 
 func TestPairOfDifferentSizes(t *testing.T) {
 	first := filepath.Join(writeCards(t, "a.png"), "a.png")
-	second := writeFile(t, first+".png", encodePNG(t, card(image.Pt(8, 9), 0)))
+	second := testkit.WriteFile(t, first+".png", encodePNG(t, card(image.Pt(8, 9), 0)))
 	_, _, err := capture.ReadPair(first, second)
 	if wantError(t, err, fmt.Sprintf("%s is 8×9", second)); !errors.Is(err, capture.ErrSizeChanged) {
 		t.Errorf("got %v", err)

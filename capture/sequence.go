@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"gocv.io/x/gocv"
+
+	"github.com/adaflow/adaflow/internal/disk"
 )
 
 // sequence reads picture files as the frames of a video.
@@ -88,7 +90,7 @@ func ListPictures(source string) ([]string, error) {
 	switch {
 	case err == nil && !info.IsDir():
 		return []string{source}, nil
-	case errors.Is(err, fs.ErrNotExist) && wildcard.MatchString(filepath.Base(source)):
+	case errors.Is(err, fs.ErrNotExist) && disk.Wildcard.MatchString(filepath.Base(source)):
 		folder, matches = filepath.Dir(source), patternOf(filepath.Base(source)).MatchString
 	case err != nil:
 		return nil, err
@@ -110,12 +112,10 @@ func ListPictures(source string) ([]string, error) {
 	return paths, nil
 }
 
-var wildcard = regexp.MustCompile(`%\d*d|\*`)
-
 // patternOf turns a name with %04d or * into a regular expression.
 func patternOf(name string) *regexp.Regexp {
 	pattern, end := "^", 0
-	for _, span := range wildcard.FindAllStringIndex(name, -1) {
+	for _, span := range disk.Wildcard.FindAllStringIndex(name, -1) {
 		pattern += regexp.QuoteMeta(strings.ToValidUTF8(name[end:span[0]], "\uFFFD"))
 		if end = span[1]; name[span[0]] == '*' {
 			pattern += ".*"

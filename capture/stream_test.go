@@ -16,6 +16,7 @@ import (
 
 	"github.com/adaflow/adaflow/capture"
 	"github.com/adaflow/adaflow/internal/rtsptest"
+	"github.com/adaflow/adaflow/internal/testkit"
 )
 
 func rtspVideo(t *testing.T, size image.Point) rtsptest.Video {
@@ -106,7 +107,7 @@ func TestDeadCameraHoldsNothingUp(t *testing.T) {
 func TestLiveStreamsOverHTTP(t *testing.T) {
 	t.Parallel()
 	playlist := clip(t, "live.m3u8", small, 40, h264+" -g 20 -hls_time 0.8 -hls_flags omit_endlist -vf setsar=2")
-	stream := readFile(t, clip(t, "live.ts", small, 40, h264+" -vf setsar=2"))
+	stream := testkit.ReadFile(t, clip(t, "live.ts", small, 40, h264+" -vf setsar=2"))
 	routes := http.NewServeMux()
 	routes.Handle("/", http.FileServer(http.Dir(filepath.Dir(playlist))))
 	routes.HandleFunc("/live.ts", func(w http.ResponseWriter, _ *http.Request) {

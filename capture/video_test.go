@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/adaflow/adaflow/capture"
+	"github.com/adaflow/adaflow/internal/testkit"
 )
 
 const tick = 40 * time.Millisecond
@@ -69,7 +70,7 @@ func TestRawStreamHasItsOwnRate(t *testing.T) {
 
 func TestEditListHidesFrames(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "trimmed.mp4")
-	ffmpeg(t, nil, "-ss", "0.2", "-i", clip(t, "whole.mp4", small, 15, h264), "-c", "copy", path)
+	testkit.FFmpeg(t, nil, "-ss", "0.2", "-i", clip(t, "whole.mp4", small, 15, h264), "-c", "copy", path)
 	for i, frame := range mustRead(t, path, capture.Options{}, 10) {
 		wantTime(t, frame, time.Duration(i)*tick)
 		if got := numberOf(frame.Gray); got != i+5 {
@@ -80,7 +81,7 @@ func TestEditListHidesFrames(t *testing.T) {
 
 func TestJoinedFilesKeepTimeRising(t *testing.T) {
 	path := clip(t, "joined.ts", small, 12, h264)
-	writeFile(t, path, bytes.Repeat(readFile(t, path), 3))
+	testkit.WriteFile(t, path, bytes.Repeat(testkit.ReadFile(t, path), 3))
 	for i, frame := range mustRead(t, path, capture.Options{}, 36) {
 		wantTime(t, frame, time.Duration(i)*tick)
 	}
@@ -88,7 +89,7 @@ func TestJoinedFilesKeepTimeRising(t *testing.T) {
 
 func TestOrientationIsThatOfAPlayer(t *testing.T) {
 	path := clip(t, "clip.mp4", small, 2, h264)
-	data := readFile(t, path)
+	data := testkit.ReadFile(t, path)
 	matrix := data[bytes.Index(data, []byte("tkhd"))+44:]
 	for _, m := range [][4]int32{
 		{1, 0, 0, 1}, {0, 1, -1, 0}, {-1, 0, 0, -1}, {0, -1, 1, 0}, {-1, 0, 0, 1}, {1, 0, 0, -1}, {0, 1, 1, 0}, {0, -1, -1, 0},
@@ -96,10 +97,10 @@ func TestOrientationIsThatOfAPlayer(t *testing.T) {
 		for i, offset := range []int{0, 4, 12, 16} {
 			binary.BigEndian.PutUint32(matrix[offset:], uint32(m[i]<<16))
 		}
-		writeFile(t, path, data)
+		testkit.WriteFile(t, path, data)
 		frame := mustRead(t, path, capture.Options{Color: true}, 2)[0]
-		gray := ffmpeg(t, nil, "-i", path, "-frames", "1", "-f", "rawvideo", "-pix_fmt", "gray", "-")
-		color := ffmpeg(t, nil, "-i", path, "-frames", "1", "-f", "rawvideo", "-")
+		gray := testkit.FFmpeg(t, nil, "-i", path, "-frames", "1", "-f", "rawvideo", "-pix_fmt", "gray", "-")
+		color := testkit.FFmpeg(t, nil, "-i", path, "-frames", "1", "-f", "rawvideo", "-")
 		if wide := frame.Gray.Rect.Dx() == small.X; wide != (m[0] != 0) ||
 			meanDifference(frame.Gray.Pix, gray) > 2 || meanDifference(frame.Color.Y, color[:len(gray)]) > 2 {
 			t.Errorf("with the matrix %v, the picture is not ffmpeg's", m)
@@ -148,7 +149,7 @@ func TestColour(t *testing.T) {
 		"full range": "-vf format=yuvj420p",
 	} {
 		path := filepath.Join(t.TempDir(), "orange.mp4")
-		ffmpeg(t, nil, append(strings.Fields("-f lavfi -i color=0xe06020:64x48:d=0.04,format=rgb24 "+options), path)...)
+		testkit.FFmpeg(t, nil, append(strings.Fields("-f lavfi -i color=0xe06020:64x48:d=0.04,format=rgb24 "+options), path)...)
 		for _, size := range []image.Point{{}, {33, 21}} {
 			r, g, b, _ := mustRead(t, path, capture.Options{Color: true, Size: size}, 1)[0].Color.At(32, 20).RGBA()
 			if got := []uint8{uint8(r), uint8(g), uint8(b)}; meanDifference(got, []uint8{0xe0, 0x60, 0x20}) > 3 {
@@ -185,25 +186,25 @@ func TestShortClips(t *testing.T) {
 }
 
 func TestOddNames(t *testing.T) {
-	data := readFile(t, clip(t, "clip.mp4", small, 2, h264))
+	data := testkit.ReadFile(t, clip(t, "clip.mp4", small, 2, h264))
 	t.Chdir(t.TempDir())
 	for _, name := range []string{"a b.mp4", "100%.mp4", "a%04d.mp4", "a:b.mp4", "pipe:0", "été 日本.mp4", "123", "demo", "-x", "a?b#c*.mp4", "\xff.mp4"} {
-		mustRead(t, writeFile(t, name, data), capture.Options{}, 2)
+		mustRead(t, testkit.WriteFile(t, name, data), capture.Options{}, 2)
 	}
 }
 
 func TestWhatIsNotAVideo(t *testing.T) {
 	folder := t.TempDir()
 	sound := filepath.Join(folder, "sound.wav")
-	ffmpeg(t, nil, "-f", "lavfi", "-i", "sine=d=0.1", sound)
+	testkit.FFmpeg(t, nil, "-f", "lavfi", "-i", "sine=d=0.1", sound)
 	text := bytes.Repeat([]byte("Some words on a line.\n"), 200)
-	whole := readFile(t, clip(t, "clip.mp4", small, 9, h264))
+	whole := testkit.ReadFile(t, clip(t, "clip.mp4", small, 9, h264))
 	for path, want := range map[string]string{
-		filepath.Join(folder, "absent.mp4"):                                                                 "absent.mp4: no such file",
-		writeFile(t, filepath.Join(folder, "empty.mp4"), nil):                                               "empty",
-		writeFile(t, filepath.Join(folder, "text.mp4"), text):                                               "not a video",
-		writeFile(t, filepath.Join(folder, "notes.txt"), text):                                              "video",
-		writeFile(t, filepath.Join(folder, "unfinished.mp4"), whole[:bytes.Index(whole, []byte("moov"))-4]): "never finished",
+		filepath.Join(folder, "absent.mp4"):                                                                         "absent.mp4: no such file",
+		testkit.WriteFile(t, filepath.Join(folder, "empty.mp4"), ""):                                                "empty",
+		testkit.WriteFile(t, filepath.Join(folder, "text.mp4"), text):                                               "not a video",
+		testkit.WriteFile(t, filepath.Join(folder, "notes.txt"), text):                                              "video",
+		testkit.WriteFile(t, filepath.Join(folder, "unfinished.mp4"), whole[:bytes.Index(whole, []byte("moov"))-4]): "never finished",
 		sound: "no video",
 		clip(t, "wide.mkv", image.Pt(8200, 2), 1, "-c:v ffv1"): "8200×2 is outside the limits",
 		t.TempDir():                "no pictures",
@@ -259,7 +260,7 @@ func TestReadReusesTheFrame(t *testing.T) {
 
 func BenchmarkRead1080p(b *testing.B) {
 	path := filepath.Join(b.TempDir(), "clip.mp4")
-	ffmpeg(b, nil, append(strings.Fields("-f lavfi -i testsrc2=1920x1080:30:d=2 -preset veryfast -pix_fmt yuv420p -colorspace bt709"), path)...)
+	testkit.FFmpeg(b, nil, append(strings.Fields("-f lavfi -i testsrc2=1920x1080:30:d=2 -preset veryfast -pix_fmt yuv420p -colorspace bt709"), path)...)
 	for _, c := range []struct {
 		name    string
 		options capture.Options

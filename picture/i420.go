@@ -15,12 +15,33 @@ type I420 struct {
 
 // NewI420 returns a picture whose three planes follow each other in one buffer.
 func NewI420(width, height int) *I420 {
-	p := &I420{Width: width, Height: height}
+	p := new(I420)
+	p.Resize(width, height)
+	return p
+}
+
+// Resize gives the picture a size. If that is a change, the pixels are lost, and the planes follow each other
+// in Y's buffer, or in a new one if that lacks the capacity.
+func (p *I420) Resize(width, height int) {
+	if p.Width == width && p.Height == height {
+		return
+	}
+	p.Width, p.Height = width, height
 	cw, ch := p.ChromaSize()
 	luma, chroma := width*height, cw*ch
-	pix := make([]uint8, luma+2*chroma)
-	p.Y, p.Cb, p.Cr = pix[:luma], pix[luma:luma+chroma], pix[luma+chroma:]
-	return p
+	pix := p.Y
+	if cap(pix) < luma+2*chroma {
+		pix = make([]uint8, luma+2*chroma)
+	}
+	p.Y, p.Cb, p.Cr = pix[:luma], pix[luma:luma+chroma], pix[luma+chroma:luma+2*chroma]
+}
+
+// CopyFrom makes p a copy of src, resizing it as needed.
+func (p *I420) CopyFrom(src *I420) {
+	p.Resize(src.Width, src.Height)
+	copy(p.Y, src.Y)
+	copy(p.Cb, src.Cb)
+	copy(p.Cr, src.Cr)
 }
 
 // ChromaSize returns the size of the Cb and Cr planes.

@@ -83,7 +83,7 @@ func (r *Renderer) Render(dst *picture.I420, view View, in Input) *picture.I420 
 	}
 	s := samples{in.Field, r.divisor(view, in.Field.Width, in.Field.Height)}
 	if s.step > 1 && view.NeedsPicture() {
-		shrink(&r.shrunk, in.Picture, s.step)
+		r.shrunk.Shrink(in.Picture, s.step)
 		in.Picture = &r.shrunk
 	}
 	if view != Mosaic {

@@ -1,25 +1,20 @@
 package main
 
 import (
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/adaflow/adaflow/internal/testkit"
 )
 
 func TestItBuildsWithoutCgoAndPrintsARowForEachPreset(t *testing.T) {
-	binary := filepath.Join(t.TempDir(), "gpubench")
-	build := exec.Command("go", "build", "-buildvcs=false", "-o", binary)
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-	output, err := exec.Command(binary, "--height=90", "--frames=2", "--preset=fast,best").CombinedOutput()
+	t.Setenv("CGO_ENABLED", "0")
+	binary := testkit.Must(testkit.Build("adaflow-gpubench", t.TempDir()))
+	output := testkit.Run(t, nil, binary, "--height=90", "--frames=2", "--preset=fast,best")
 	rows := strings.Split(string(output), "\n160x90 ")[1:]
-	if err != nil || len(rows) != 2 {
-		t.Fatalf("%v\n%s", err, output)
+	if len(rows) != 2 {
+		t.Fatalf("want two rows, in\n%s", output)
 	}
 	for _, row := range rows {
 		for _, figure := range strings.Fields(row)[1:] {

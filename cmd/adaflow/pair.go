@@ -17,6 +17,7 @@ import (
 	"github.com/adaflow/adaflow/flow/eval"
 	"github.com/adaflow/adaflow/flow/flowio"
 	"github.com/adaflow/adaflow/internal/atomicfile"
+	"github.com/adaflow/adaflow/internal/disk"
 	"github.com/adaflow/adaflow/viz"
 )
 
@@ -50,7 +51,7 @@ func (c *pairCommand) Validate() error {
 	taken := []string{c.First, c.Second}
 	for _, output := range []string{c.Output, c.Lambda, c.Picture} {
 		for _, other := range taken {
-			if output != "" && sameFile(output, other) {
+			if output != "" && (filepath.Clean(output) == filepath.Clean(other) || disk.Same(output, other)) {
 				return fmt.Errorf("writing %s would overwrite an input or another output", output)
 			}
 		}
@@ -73,12 +74,6 @@ func newField(size image.Point, lambda bool) *flow.Field {
 		field.Lambda = nil
 	}
 	return field
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return filepath.Clean(a) == filepath.Clean(b) || errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 func (c *pairCommand) Run(ctx context.Context) error {

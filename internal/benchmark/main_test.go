@@ -1,22 +1,19 @@
 package main
 
 import (
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/adaflow/adaflow/internal/testkit"
 )
 
 func TestEveryPathRuns(t *testing.T) {
 	s := settings{
 		Size: []string{"160x120"}, Only: regexp.MustCompile("."), Time: time.Millisecond, Frames: 8,
-		Adaflow: filepath.Join(t.TempDir(), "adaflow"),
-	}
-	if log, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", s.Adaflow, "../../cmd/adaflow").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, log)
+		Adaflow: testkit.Must(testkit.Build("adaflow", t.TempDir())),
 	}
 	var table strings.Builder
 	if err := s.run(&table); err != nil {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/adaflow/adaflow/internal/browsertest"
+	"github.com/adaflow/adaflow/internal/testkit"
 	"github.com/adaflow/adaflow/stream"
 )
 
@@ -16,7 +17,7 @@ func TestABrowsersCameraComesBackAsFlow(t *testing.T) {
 		p := pan.Color(float64(i))
 		clip = append(clip, slices.Concat([]byte("FRAME\n"), p.Y, p.Cb, p.Cr)...)
 	}
-	camera := writeText(t, filepath.Join(t.TempDir(), "pan.y4m"), string(clip))
+	camera := testkit.WriteFile(t, filepath.Join(t.TempDir(), "pan.y4m"), string(clip))
 	options := optionsFor(configFile(t, "source: browser"))
 	options.Settings.Scale = 62.5
 	s := serve(t, options, stream.Options{})

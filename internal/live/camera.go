@@ -13,6 +13,7 @@ import (
 	"github.com/adaflow/adaflow/capture"
 	"github.com/adaflow/adaflow/internal/config"
 	"github.com/adaflow/adaflow/internal/pipeline"
+	"github.com/adaflow/adaflow/internal/wait"
 	"github.com/adaflow/adaflow/motion"
 	"github.com/adaflow/adaflow/viz"
 )
@@ -119,9 +120,7 @@ func (c *camera) run(ctx context.Context) error {
 		}
 		c.report(err)
 		c.closeSource()
-		select {
-		case <-time.After(reopenAfter):
-		case <-ctx.Done():
+		if wait.For(ctx, reopenAfter) != nil {
 			return nil
 		}
 	}
@@ -175,10 +174,7 @@ func (c *camera) take(pair *pipeline.Pair) error {
 		slog.Info("camera online", "camera", c.name, "size", fmt.Sprintf("%dx%d", pair.Field.Width, pair.Field.Height))
 		c.announceStatus(nil)
 	}
-	report, err := c.analyzer.Analyze(motion.Pair{
-		Field: pair.Field, First: pair.First.Gray, Second: pair.Second.Gray, Index: pair.First.Index, Time: pair.First.Time,
-		Interval: pair.Interval(), Cut: pair.Cut, SourceWidth: c.source.Info().DisplaySize.X,
-	})
+	report, err := c.analyzer.Analyze(pair.ForAnalysis(c.source.Info()))
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/adaflow/adaflow/flow"
 	"github.com/adaflow/adaflow/internal/events"
+	"github.com/adaflow/adaflow/internal/sse"
 	"github.com/adaflow/adaflow/stream"
 )
 
@@ -40,7 +41,8 @@ func (s *Service) overview(r *http.Request) (o overview, changes int) {
 func (s *Service) serveFeed(w http.ResponseWriter, r *http.Request) {
 	lastChanges, seen := -1, 0
 	all := make([]figures, len(s.cameras))
-	sendEvents(w, r, func(out *bytes.Buffer) {
+	send, out := sse.Start(w, r, stream.RequestTimeout), new(bytes.Buffer)
+	for tick := time.Tick(feedPeriod); ; out.Reset() {
 		if overview, changes := s.overview(r); changes != lastChanges {
 			writeEvent(out, "overview", overview)
 			lastChanges = changes
@@ -53,28 +55,11 @@ func (s *Service) serveFeed(w http.ResponseWriter, r *http.Request) {
 			all[i] = c.currentFigures()
 		}
 		writeEvent(out, "figures", all)
-	})
-}
-
-// sendEvents answers with server-sent events, which it asks of next in each period, until the client leaves or stalls.
-func sendEvents(w http.ResponseWriter, r *http.Request, next func(out *bytes.Buffer)) {
-	w.Header().Set("Content-Type", "text/event-stream")
-	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Set("X-Accel-Buffering", "no") // for nginx
-	if r.Method == http.MethodHead {
-		return
-	}
-	control, ticker := http.NewResponseController(w), time.NewTicker(feedPeriod)
-	defer ticker.Stop()
-	var out bytes.Buffer
-	for {
-		next(&out)
-		_ = control.SetWriteDeadline(time.Now().Add(stream.RequestTimeout)) // without one, a stalled client lingers longer
-		if _, err := out.WriteTo(w); err != nil || control.Flush() != nil {
+		if !send(out.Bytes()) {
 			return
 		}
 		select {
-		case <-ticker.C:
+		case <-tick:
 		case <-r.Context().Done():
 			return
 		}

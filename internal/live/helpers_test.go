@@ -9,17 +9,15 @@ import (
 	"image/png"
 	"io"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/adaflow/adaflow/flow"
-	"github.com/adaflow/adaflow/internal/browsertest"
 	"github.com/adaflow/adaflow/internal/config"
 	"github.com/adaflow/adaflow/internal/scene"
+	"github.com/adaflow/adaflow/internal/testkit"
 	"github.com/adaflow/adaflow/stream"
 )
 
@@ -33,13 +31,6 @@ func passingDisc() *scene.Scene {
 	return scene.Still(width, height, 2).Add(scene.Disc(20), scene.Steady(scene.Pose{X: 40, Y: 72}, scene.Pose{X: 3}))
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // film writes frames of a scene to a folder.
 func film(t *testing.T, s *scene.Scene, frames int) string {
 	t.Helper()
@@ -49,26 +40,18 @@ func film(t *testing.T, s *scene.Scene, frames int) string {
 		if err := (&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&file, s.Gray(float64(i))); err != nil {
 			t.Fatal(err)
 		}
-		writeText(t, filepath.Join(folder, fmt.Sprintf("%03d.png", i)), file.String())
+		testkit.WriteFile(t, filepath.Join(folder, fmt.Sprintf("%03d.png", i)), file.String())
 	}
 	return folder
 }
 
-func writeText(t *testing.T, path, text string) string {
-	t.Helper()
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
 func configFile(t *testing.T, format string, args ...any) string {
 	t.Helper()
-	return writeText(t, filepath.Join(t.TempDir(), "adaflow.yaml"), fmt.Sprintf(format, args...))
+	return testkit.WriteFile(t, filepath.Join(t.TempDir(), "adaflow.yaml"), fmt.Sprintf(format, args...))
 }
 
 func optionsFor(path string) Options {
-	file := must(config.Load(path))
+	file := testkit.Must(config.Load(path))
 	return Options{Config: file, Cameras: file.Cameras, Settings: SettingsOf(flow.Balanced.Options()), Threads: 1}
 }
 
@@ -108,7 +91,7 @@ func serve(t *testing.T, options Options, network stream.Options) *site {
 
 func (s *site) call(method, path, body string) (status int, answer string) {
 	s.t.Helper()
-	request := must(http.NewRequestWithContext(s.t.Context(), method, s.url+path, strings.NewReader(body)))
+	request := testkit.Must(http.NewRequestWithContext(s.t.Context(), method, s.url+path, strings.NewReader(body)))
 	if s.token != "" {
 		request.Header.Set("Authorization", "Bearer "+s.token)
 	}
@@ -120,7 +103,7 @@ func (s *site) call(method, path, body string) (status int, answer string) {
 	if response.Header.Get("Content-Type") == "text/event-stream" {
 		return response.StatusCode, ""
 	}
-	return response.StatusCode, string(must(io.ReadAll(response.Body)))
+	return response.StatusCode, string(testkit.Must(io.ReadAll(response.Body)))
 }
 
 func (s *site) expect(want int, method, path, body string) string {
@@ -135,37 +118,20 @@ func (s *site) expect(want int, method, path, body string) string {
 // await polls a route until its JSON satisfies the condition.
 func await[T any](s *site, path string, condition func(T) bool) T {
 	s.t.Helper()
-	for start := time.Now(); ; time.Sleep(20 * time.Millisecond) {
-		var value T
-		status, answer := s.call(http.MethodGet, path, "")
-		if status == http.StatusOK && json.Unmarshal([]byte(answer), &value) == nil && condition(value) {
-			return value
-		}
-		if time.Since(start) > browsertest.Patience {
-			s.t.Fatalf("%s never gave what was wanted; at last %d %s", path, status, answer)
-		}
+	var value T
+	var status int
+	var answer string
+	if !testkit.Poll(testkit.Patience, func() bool {
+		value = *new(T)
+		status, answer = s.call(http.MethodGet, path, "")
+		return status == http.StatusOK && json.Unmarshal([]byte(answer), &value) == nil && condition(value)
+	}) {
+		s.t.Fatalf("%s never gave what was wanted; at last %d %s", path, status, answer)
 	}
+	return value
 }
 
 func (s *site) awaitState(camera string, want state) figures {
 	s.t.Helper()
 	return await(s, "api/cameras/"+camera+"/figures", func(f figures) bool { return f.State == want })
-}
-
-// sharedBuffer is a standard output that a test may read while it is written.
-type sharedBuffer struct {
-	lock sync.Mutex
-	text strings.Builder
-}
-
-func (b *sharedBuffer) Write(p []byte) (int, error) {
-	b.lock.Lock()
-	defer b.lock.Unlock()
-	return b.text.Write(p)
-}
-
-func (b *sharedBuffer) String() string {
-	b.lock.Lock()
-	defer b.lock.Unlock()
-	return b.text.String()
 }

@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
@@ -18,6 +17,7 @@ import (
 	"github.com/adaflow/adaflow/internal/config"
 	"github.com/adaflow/adaflow/internal/rtsptest"
 	"github.com/adaflow/adaflow/internal/scene"
+	"github.com/adaflow/adaflow/internal/testkit"
 	"github.com/adaflow/adaflow/motion"
 	"github.com/adaflow/adaflow/stream"
 	"github.com/adaflow/adaflow/viz"
@@ -106,14 +106,9 @@ func (p tab) touch(path ...motion.Point) {
 
 func (p tab) eventually(look func() (ok bool, seen any)) {
 	p.t.Helper()
-	for start := time.Now(); ; time.Sleep(20 * time.Millisecond) {
-		ok, seen := look()
-		if ok {
-			return
-		}
-		if time.Since(start) > browsertest.Patience {
-			p.t.Fatalf("the video shows %v", seen)
-		}
+	var seen any
+	if !testkit.Poll(testkit.Patience, func() (ok bool) { ok, seen = look(); return ok }) {
+		p.t.Fatalf("the video shows %v", seen)
 	}
 }
 
@@ -199,7 +194,7 @@ func (p tab) save(path string) motion.Options {
 	p.t.Helper()
 	p.click("#save")
 	p.Wait(query("#drawing") + ".hidden")
-	return must(config.Load(path)).Cameras[0].Options
+	return testkit.Must(config.Load(path)).Cameras[0].Options
 }
 
 func drawsWithAMouse(t *testing.T, p tab) {
@@ -306,7 +301,7 @@ func recovers(t *testing.T, p tab) {
 
 	s.stop()
 	p.waitText("#cover", "Reconnecting")
-	serve(t, optionsFor(path), stream.Options{Listen: must(url.Parse(s.url)).Host})
+	serve(t, optionsFor(path), stream.Options{Listen: testkit.Must(url.Parse(s.url)).Host})
 	p.waitLive()
 	if shown := browsertest.Eval[string](p.Page, query("#source")+".textContent"); !strings.HasPrefix(shown, "rtsp://") {
 		t.Errorf("it came back showing %s", shown)

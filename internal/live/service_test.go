@@ -15,6 +15,7 @@ import (
 	"github.com/adaflow/adaflow/flow"
 	"github.com/adaflow/adaflow/internal/config"
 	"github.com/adaflow/adaflow/internal/rtsptest"
+	"github.com/adaflow/adaflow/internal/testkit"
 	"github.com/adaflow/adaflow/stream"
 )
 
@@ -48,7 +49,7 @@ func TestSettingsActOnTheRunningCamera(t *testing.T) {
 func TestBadRequestsAreRefusedAndChangeNothing(t *testing.T) {
 	path := configFile(t, "source: %q", film(t, panRight(), 10))
 	s := serve(t, optionsFor(path), stream.Options{})
-	before, file := s.expect(200, get, "api/cameras", ""), must(os.ReadFile(path))
+	before, file := s.expect(200, get, "api/cameras", ""), testkit.ReadFile(t, path)
 	for _, c := range []struct {
 		status            int
 		route, body, says string
@@ -77,11 +78,11 @@ func TestBadRequestsAreRefusedAndChangeNothing(t *testing.T) {
 	s.expect(404, get, theOnly+"snapshot/depth", "")
 	s.expect(404, get, "api/cameras/other/figures", "")
 	await(s, theOnly+"probe?x=1&y=1", func(r reading) bool { return r.X == width-1 && r.Y == height-1 })
-	if s.expect(200, get, "api/cameras", "") != before || string(must(os.ReadFile(path))) != string(file) {
+	if s.expect(200, get, "api/cameras", "") != before || string(testkit.ReadFile(t, path)) != string(file) {
 		t.Error("something changed")
 	}
 
-	writeText(t, path, "zones: [")
+	testkit.WriteFile(t, path, "zones: [")
 	s.expect(500, change, theOnly+"layout", `{"masks": [[[0, 0], [1, 0], [1, 1]]]}`)
 	if s.expect(200, get, "api/cameras", "") != before {
 		t.Error("a layout that could not be saved is in use")
@@ -129,7 +130,7 @@ func TestEachRouteNeedsItsRole(t *testing.T) {
 func TestALineIsSavedCountedAndReportedForItsCameraAlone(t *testing.T) {
 	path := configFile(t, "cameras:\n  - {name: yard, source: %q} # keep me\n  - {name: front door/2, source: %q}\n",
 		film(t, panRight(), 10), film(t, passingDisc(), 60))
-	options, stdout := optionsFor(path), &sharedBuffer{}
+	options, stdout := optionsFor(path), &testkit.Output{}
 	options.Stdout = stdout
 	s := serve(t, options, stream.Options{})
 	const door = "api/cameras/front%20door%2F2/"
@@ -139,10 +140,10 @@ func TestALineIsSavedCountedAndReportedForItsCameraAlone(t *testing.T) {
 		return f.Report != nil && len(f.Report.Lines) == 1 && f.Report.Lines[0].Forward > 0
 	})
 
-	saved := must(config.Load(path)).Cameras
+	saved := testkit.Must(config.Load(path)).Cameras
 	if len(saved[0].Options.Lines) != 0 || len(saved[1].Options.Lines) != 1 || len(saved[1].Options.Zones) != 1 ||
-		!strings.Contains(string(must(os.ReadFile(path))), "# keep me") {
-		t.Errorf("the file is now:\n%s", must(os.ReadFile(path)))
+		!strings.Contains(string(testkit.ReadFile(t, path)), "# keep me") {
+		t.Errorf("the file is now:\n%s", testkit.ReadFile(t, path))
 	}
 	metrics := s.expect(200, get, "metrics", "")
 	for _, pattern := range []string{
@@ -175,12 +176,12 @@ func TestSavingKeepsWhatWasWrittenByHandMeanwhile(t *testing.T) {
 	source := fmt.Sprintf("source: %q\n", film(t, panRight(), 10))
 	path := configFile(t, "%s", source)
 	s := serve(t, optionsFor(path), stream.Options{})
-	writeText(t, path, source+"zones: [{name: mine, points: [[0, 0], [1, 0], [1, 1]], direction: left}]")
+	testkit.WriteFile(t, path, source+"zones: [{name: mine, points: [[0, 0], [1, 0], [1, 1]], direction: left}]")
 	s.expect(409, change, theOnly+"layout", `{"revision": 1, "zones": []}`)
 	await(s, theOnly+"figures", func(f figures) bool { return f.Report != nil && f.Report.Zones[0].Name == "mine" })
 	s.expect(200, change, theOnly+"layout", `{"revision": 2, "masks": [[[0, 0], [1, 0], [1, 1]]]}`)
 	s.expect(200, change, theOnly+"layout", `{"revision": 3, "masks": []}`)
-	if zones := must(config.Load(path)).Cameras[0].Options.Zones; len(zones) != 1 || *zones[0].Direction != 180 {
+	if zones := testkit.Must(config.Load(path)).Cameras[0].Options.Zones; len(zones) != 1 || *zones[0].Direction != 180 {
 		t.Errorf("the zones are %+v", zones)
 	}
 }
@@ -192,7 +193,7 @@ func testPattern(t *testing.T, size string) rtsptest.Video {
 func TestACameraComesAndGoes(t *testing.T) {
 	remote := rtsptest.New(t)
 	remote.User, remote.Password = "admin", "s3cret@#"
-	options, stdout := optionsFor(configFile(t, "source: %s\nusername: admin\npassword: 's3cret@#'", remote.URL())), &sharedBuffer{}
+	options, stdout := optionsFor(configFile(t, "source: %s\nusername: admin\npassword: 's3cret@#'", remote.URL())), &testkit.Output{}
 	options.Stdout = stdout
 	s := serve(t, options, stream.Options{})
 	expectOffline := func() {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/adaflow/adaflow/capture"
 	"github.com/adaflow/adaflow/flow"
+	"github.com/adaflow/adaflow/motion"
 )
 
 // Policy says what happens to a frame that arrives while the solver is behind.
@@ -48,6 +49,14 @@ type Pair struct {
 
 // Interval returns the true time between the two frames.
 func (p *Pair) Interval() time.Duration { return p.Second.Time - p.First.Time }
+
+// ForAnalysis returns the pair as a [motion.Analyzer] takes it.
+func (p *Pair) ForAnalysis(source capture.Info) motion.Pair {
+	return motion.Pair{
+		Field: p.Field, First: p.First.Gray, Second: p.Second.Gray, Index: p.First.Index, Time: p.First.Time,
+		Interval: p.Interval(), Cut: p.Cut, SourceWidth: source.DisplaySize.X,
+	}
+}
 
 // Source is the part of a [capture.Source] that a pipeline uses.
 type Source interface {

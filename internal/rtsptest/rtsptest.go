@@ -4,7 +4,7 @@ package rtsptest
 
 import (
 	"bytes"
-	"os/exec"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -16,6 +16,8 @@ import (
 	"github.com/bluenviron/gortsplib/v5/pkg/format"
 	"github.com/bluenviron/gortsplib/v5/pkg/liberrors"
 	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h264"
+
+	"github.com/adaflow/adaflow/internal/testkit"
 )
 
 // Rate is the number of frames a second that a camera sends.
@@ -27,12 +29,8 @@ type Video [][][]byte
 // Encode makes a video of an input of the ffmpeg program's, such as "-i", "clip.mp4".
 func Encode(t testing.TB, input ...string) Video {
 	t.Helper()
-	args := append(append([]string{"-v", "error"}, input...),
-		"-c:v", "libx264", "-preset", "ultrafast", "-pix_fmt", "yuv420p", "-g", "10", "-x264-params", "aud=1", "-f", "h264", "-")
-	coded, err := exec.Command("ffmpeg", args...).Output()
-	if err != nil {
-		t.Fatalf("ffmpeg, which make test installs, failed: %v", err)
-	}
+	coded := testkit.FFmpeg(t, nil, append(slices.Clip(input),
+		"-c:v", "libx264", "-preset", "ultrafast", "-pix_fmt", "yuv420p", "-g", "10", "-x264-params", "aud=1", "-f", "h264", "-")...)
 	var video Video
 	for _, frame := range bytes.Split(coded, []byte{0, 0, 0, 1, byte(h264.NALUTypeAccessUnitDelimiter)})[1:] {
 		var units h264.AnnexB

@@ -105,10 +105,10 @@ func (s *Solver) Advance(frame *image.Gray, pace float32, u, v, lambda []float32
 	if err := s.Push(frame); err != nil {
 		return err
 	}
-	if err := s.Solve(pace); err != nil {
+	if err := s.solve(pace); err != nil {
 		return err
 	}
-	return s.Write(u, v, lambda)
+	return s.write(u, v, lambda)
 }
 
 // Push makes a frame the second of the pair, and the one before it the first.
@@ -127,9 +127,7 @@ func (s *Solver) Push(frame *image.Gray) error {
 	return s.pyramid.Run(s.Spent)
 }
 
-// Solve estimates the flow. A pace above 0 says that the last solve was of the pair just before,
-// and that this pair's interval is that many times as long.
-func (s *Solver) Solve(pace float32) error {
+func (s *Solver) solve(pace float32) error {
 	s.device.Swap(s.result.U.Plane, s.previous.U.Plane)
 	s.device.Swap(s.result.V.Plane, s.previous.V.Plane)
 	s.device.Swap(s.result.Lambda.Plane, s.previous.Lambda.Plane)
@@ -147,8 +145,8 @@ func (s *Solver) Solve(pace float32) error {
 	return s.cold.Run(s.Spent)
 }
 
-// Write enlarges the last solve's result to the frame's size. A nil lambda is skipped.
-func (s *Solver) Write(u, v, lambda []float32) error {
+// write enlarges the last solve's result to the frame's size.
+func (s *Solver) write(u, v, lambda []float32) error {
 	s.u, s.v, s.lambda = u, v, lambda
 	err := s.writeFlow.Run(s.Spent)
 	if err == nil && lambda != nil {

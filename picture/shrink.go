@@ -1,27 +1,25 @@
-package viz
+package picture
 
-import (
-	"encoding/binary"
-	"slices"
+import "encoding/binary"
 
-	"github.com/adaflow/adaflow/picture"
-)
-
-// shrink sets dst to a copy of src that is divisor times smaller.
-func shrink(dst, src *picture.I420, divisor int) {
-	dst.Width, dst.Height = ceilDiv(src.Width, divisor), ceilDiv(src.Height, divisor)
-	chromaWidth, _ := src.ChromaSize()
-	dst.Y = shrinkPlane(dst.Y, src.Y, src.Width, divisor)
-	dst.Cb = shrinkPlane(dst.Cb, src.Cb, chromaWidth, divisor)
-	dst.Cr = shrinkPlane(dst.Cr, src.Cr, chromaWidth, divisor)
+// Shrink makes p a copy of src that is divisor times smaller, rounded up. Each sample is the mean of the 2×2
+// at the corner of its block, so it is quick, but fine patterns can alias where the divisor is above 2.
+func (p *I420) Shrink(src *I420, divisor int) {
+	if divisor == 1 {
+		p.CopyFrom(src)
+		return
+	}
+	p.Resize(ceilDiv(src.Width, divisor), ceilDiv(src.Height, divisor))
+	chromaWidth, chromaHeight := src.ChromaSize()
+	shrinkPlane(p.Y, src.Y, src.Width, src.Height, divisor)
+	shrinkPlane(p.Cb, src.Cb, chromaWidth, chromaHeight, divisor)
+	shrinkPlane(p.Cr, src.Cr, chromaWidth, chromaHeight, divisor)
 }
 
-// shrinkPlane averages the 2×2 samples at the corner of each block of divisor×divisor.
-func shrinkPlane(dst, src []uint8, width, divisor int) []uint8 {
-	height := len(src) / width
+func ceilDiv(n, d int) int { return (n + d - 1) / d }
+
+func shrinkPlane(dst, src []uint8, width, height, divisor int) {
 	dstWidth := ceilDiv(width, divisor)
-	n := dstWidth * ceilDiv(height, divisor)
-	dst = slices.Grow(dst[:0], n)[:n]
 	for y := 0; y < height; y += divisor {
 		upper, lower := src[y*width:][:width], src[min(y+1, height-1)*width:][:width]
 		row := dst[y/divisor*dstWidth:][:dstWidth]
@@ -35,7 +33,6 @@ func shrinkPlane(dst, src []uint8, width, divisor int) []uint8 {
 			row[i] = uint8((uint32(upper[left]) + uint32(upper[right]) + uint32(lower[left]) + uint32(lower[right]) + 2) >> 2)
 		}
 	}
-	return dst
 }
 
 // halveEight averages the four 2×2 blocks in two rows of eight samples.

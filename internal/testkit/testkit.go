@@ -1,0 +1,76 @@
+// Package testkit has what the tests of several packages need: files, other programs, and waiting.
+package testkit
+
+import (
+	"os"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+// Patience is how long one step of a test may take, on a loaded machine.
+const Patience = 90 * time.Second
+
+// Poll calls done until it is true, and reports whether that came within the given time.
+func Poll(patience time.Duration, done func() bool) bool {
+	for start := time.Now(); !done(); time.Sleep(10 * time.Millisecond) {
+		if time.Since(start) > patience {
+			return false
+		}
+	}
+	return true
+}
+
+// Eventually fails the test unless the condition comes to hold.
+func Eventually(t testing.TB, what string, condition func() bool) {
+	t.Helper()
+	if !Poll(Patience, condition) {
+		t.Fatal("gave up waiting for", what)
+	}
+}
+
+// Must panics on an error.
+func Must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// ReadFile returns a file's content.
+func ReadFile(t testing.TB, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// WriteFile writes a file, and returns its path.
+func WriteFile[Data string | []byte](t testing.TB, path string, data Data) string {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(data), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// Output collects text that a test reads while other goroutines write it.
+type Output struct {
+	lock sync.Mutex
+	text strings.Builder
+}
+
+func (o *Output) Write(p []byte) (int, error) {
+	o.lock.Lock()
+	defer o.lock.Unlock()
+	return o.text.Write(p)
+}
+
+func (o *Output) String() string {
+	o.lock.Lock()
+	defer o.lock.Unlock()
+	return o.text.String()
+}
