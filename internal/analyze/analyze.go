@@ -144,10 +144,7 @@ func (w *watcher) analyze(pair *pipeline.Pair) error {
 	if pair.Fresh {
 		w.publish(w.analyzer.Reset(), nil)
 	}
-	report, err := w.analyzer.Analyze(motion.Pair{
-		Field: pair.Field, First: pair.First.Gray, Second: pair.Second.Gray, Index: pair.First.Index, Time: pair.First.Time,
-		Interval: pair.Interval(), Cut: pair.Cut, SourceWidth: w.source.Info().DisplaySize.X,
-	})
+	report, err := w.analyzer.Analyze(pair.ForAnalysis(w.source.Info()))
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/adaflow/adaflow/internal/analyze"
 	"github.com/adaflow/adaflow/internal/config"
 	"github.com/adaflow/adaflow/internal/scene"
+	"github.com/adaflow/adaflow/internal/testkit"
 	"github.com/adaflow/adaflow/motion"
 )
 
@@ -39,13 +39,9 @@ func (c clip) encode(t testing.TB) string {
 		filter = "select='" + c.keep + "'"
 	}
 	path := filepath.Join(t.TempDir(), "clip.mp4")
-	arguments := fmt.Sprintf("-v error -f rawvideo -pix_fmt gray -s %dx%d -r %d -i - -vf %s -fps_mode vfr -c:v libx264 -preset veryfast "+
+	arguments := fmt.Sprintf("-f rawvideo -pix_fmt gray -s %dx%d -r %d -i - -vf %s -fps_mode vfr -c:v libx264 -preset veryfast "+
 		"-threads 1 -pix_fmt yuv420p -g 25 -crf %d", c.scene.Width, c.scene.Height, cmp.Or(c.rate, 25), filter, cmp.Or(c.crf, 23))
-	ffmpeg := exec.Command("ffmpeg", append(strings.Fields(arguments), path)...)
-	ffmpeg.Stdin = &raw
-	if output, err := ffmpeg.CombinedOutput(); err != nil {
-		t.Fatalf("this test needs ffmpeg with libx264: %v\n%s", err, output)
-	}
+	testkit.FFmpeg(t, raw.Bytes(), append(strings.Fields(arguments), path)...)
 	return path
 }
 

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/adaflow/adaflow/internal/disk"
 	"github.com/adaflow/adaflow/motion"
 )
 
@@ -140,7 +141,7 @@ func besideFile(configPath, source string) string {
 	}
 	joined := filepath.Join(filepath.Dir(configPath), source)
 	probe := joined
-	if strings.ContainsAny(filepath.Base(source), "%*") {
+	if disk.Wildcard.MatchString(filepath.Base(source)) {
 		probe = filepath.Dir(joined)
 	}
 	if _, err := os.Stat(probe); err != nil {

@@ -92,7 +92,8 @@ func Open(settings config.Events, cameras []config.Camera, stdout io.Writer) (*D
 	return d, nil
 }
 
-// Publish sends an event, and returns it as it was sent, less its snapshot. The frame, which may be nil, is only borrowed.
+// Publish sends an event, and returns it as it was sent, less its snapshot. The frame, which may be nil, is only
+// borrowed, and needs its colours if there are snapshots.
 func (d *Dispatcher) Publish(camera string, event motion.Event, frame *capture.Frame) Record {
 	var snapshot func() []byte
 	if d.snapshots != nil && frame != nil && (event.Type == motion.MotionStart || event.Type == motion.Crossing) {

@@ -13,12 +13,11 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	"github.com/adaflow/adaflow/capture"
 	"github.com/adaflow/adaflow/internal/config"
+	"github.com/adaflow/adaflow/internal/testkit"
 	"github.com/adaflow/adaflow/motion"
 	"github.com/adaflow/adaflow/picture"
 )
@@ -31,33 +30,6 @@ func open(t *testing.T, settings config.Events, cameras []config.Camera, stdout 
 	}
 	t.Cleanup(d.Close)
 	return d
-}
-
-func eventually(t *testing.T, what string, condition func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !condition(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("timed out waiting for", what)
-		}
-	}
-}
-
-// sharedBuffer is a buffer for several goroutines.
-type sharedBuffer struct {
-	sync.Mutex
-	text strings.Builder
-}
-
-func (b *sharedBuffer) Write(p []byte) (int, error) {
-	b.Lock()
-	defer b.Unlock()
-	return b.text.Write(p)
-}
-
-func (b *sharedBuffer) String() string {
-	b.Lock()
-	defer b.Unlock()
-	return b.text.String()
 }
 
 var orange = color.RGBA{240, 120, 10, 255}
@@ -88,7 +60,7 @@ func TestWebhookGetsEachEventInOrderWithItsSnapshot(t *testing.T) {
 		}
 	}))
 	defer server.Close()
-	var stdout sharedBuffer
+	var stdout testkit.Output
 	d := open(t, config.Events{Snapshots: true, Webhook: &config.Webhook{URL: server.URL, Headers: map[string]string{"X-Key": "k"}}}, nil, &stdout)
 
 	frame := orangeFrame(1921, 1081)
@@ -119,7 +91,7 @@ func TestWebhookGetsEachEventInOrderWithItsSnapshot(t *testing.T) {
 }
 
 func TestDeadReceiversStallNothingAndTheirLossIsCounted(t *testing.T) {
-	var log sharedBuffer
+	var log testkit.Output
 	defer slog.SetDefault(slog.Default())
 	slog.SetDefault(slog.New(slog.NewTextHandler(&log, nil)))
 
@@ -143,7 +115,7 @@ func TestDeadReceiversStallNothingAndTheirLossIsCounted(t *testing.T) {
 	if lost := d.Lost(); lost["webhook"] != count-eventBacklog || lost["stdout"] != count-lineBacklog || lost["sse"] != count-2*history {
 		t.Errorf("while running, lost %v", lost)
 	}
-	eventually(t, "a warning", func() bool { return strings.Contains(log.String(), "webhook") })
+	testkit.Eventually(t, "a warning", func() bool { return strings.Contains(log.String(), "webhook") })
 	d.Close()
 	if lost := d.Lost(); lost["webhook"] != count || lost["mqtt"] != count || lost["stdout"] != count {
 		t.Errorf("in the end, lost %v", lost)

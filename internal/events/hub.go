@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/adaflow/adaflow/internal/sse"
 )
 
 const (
@@ -78,21 +80,13 @@ func (h *hub) close() {
 func (d *Dispatcher) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	messages, cancel := d.hub.subscribe(r.Header.Get("Last-Event-ID"))
 	defer cancel()
-	w.Header().Set("Content-Type", "text/event-stream")
-	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Set("X-Accel-Buffering", "no")
-	control := http.NewResponseController(w)
-	send := func(format string, args ...any) bool {
-		_ = control.SetWriteDeadline(time.Now().Add(4 * patience))
-		_, err := fmt.Fprintf(w, format, args...)
-		return err == nil && control.Flush() == nil
-	}
-	for alive := send("retry: 1000\n\n"); alive; {
+	send := sse.Start(w, r, 4*patience)
+	for alive := send([]byte("retry: 1000\n\n")); alive; {
 		select {
 		case m, open := <-messages:
-			alive = open && send("id: %s\ndata: %s\n\n", m.ID, m.json(true))
+			alive = open && send(fmt.Appendf(nil, "id: %s\ndata: %s\n\n", m.ID, m.json(true)))
 		case <-time.After(heartbeat):
-			alive = send(":\n\n")
+			alive = send([]byte(":\n\n"))
 		case <-r.Context().Done():
 			alive = false
 		}

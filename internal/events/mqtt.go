@@ -12,6 +12,7 @@ import (
 	mqtt "github.com/eclipse/paho.mqtt.golang"
 
 	"github.com/adaflow/adaflow/internal/config"
+	"github.com/adaflow/adaflow/internal/wait"
 )
 
 const (
@@ -66,7 +67,7 @@ func startBroker(settings config.MQTT, snapshots bool, cameras []config.Camera) 
 	b.events = startQueue("mqtt", eventBacklog, b.deliver)
 	go func() {
 		defer close(b.done)
-		for health := (health{name: "mqtt"}); ctx.Err() == nil; pause(ctx, retryAfter) {
+		for health := (health{name: "mqtt"}); ctx.Err() == nil; _ = wait.For(ctx, retryAfter) {
 			if err := b.session(ctx, &health); ctx.Err() == nil {
 				health.note(err)
 			}
@@ -151,7 +152,7 @@ func (b *broker) set(topic, value string) {
 	if b.changes = append(b.changes, change{topic, value}); len(b.changes) > len(b.states)+maxChanges {
 		b.resend(online)
 	}
-	nudge(b.wake)
+	wait.Wake(b.wake)
 }
 
 // announce adds the states of a camera's new zones and lines, and clears those of the ones that are gone.
@@ -183,7 +184,7 @@ func (b *broker) publish(m *message) {
 
 // deliver waits for a connection. The snapshot goes first, so that it is there for whoever acts on the event.
 func (b *broker) deliver(ctx context.Context, m *message) error {
-	for ; ctx.Err() == nil; pause(ctx, 20*time.Millisecond) {
+	for ; ctx.Err() == nil; _ = wait.For(ctx, 20*time.Millisecond) {
 		b.mu.Lock()
 		l := b.link
 		b.mu.Unlock()

@@ -18,6 +18,7 @@ import (
 	mqtt "github.com/eclipse/paho.mqtt.golang"
 
 	"github.com/adaflow/adaflow/internal/config"
+	"github.com/adaflow/adaflow/internal/testkit"
 	"github.com/adaflow/adaflow/motion"
 )
 
@@ -44,17 +45,13 @@ func newMosquitto(t *testing.T) *mosquitto {
 	m := &mosquitto{t: t, address: listener.Addr().String(), config: filepath.Join(folder, "mosquitto.conf")}
 	listener.Close()
 	passwords := filepath.Join(folder, "passwords")
-	if err := exec.Command("mosquitto_passwd", "-b", "-c", passwords, "user", password).Run(); err != nil {
-		t.Fatal("this test needs mosquitto:", err)
-	}
+	testkit.Run(t, nil, "mosquitto_passwd", "-b", "-c", passwords, "user", password)
 	me, err := user.Current()
 	if err != nil {
 		t.Fatal(err)
 	}
 	text := fmt.Sprintf("listener %d 127.0.0.1\npassword_file %s\nuser %s\n", listener.Addr().(*net.TCPAddr).Port, passwords, me.Username)
-	if err := os.WriteFile(m.config, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testkit.WriteFile(t, m.config, text)
 	t.Cleanup(m.stop)
 	return m
 }
@@ -80,7 +77,7 @@ type subscriber struct {
 func (m *mosquitto) subscribe() *subscriber {
 	s := &subscriber{last: map[string]string{}}
 	var client mqtt.Client
-	eventually(m.t, "the broker", func() bool {
+	testkit.Eventually(m.t, "the broker", func() bool {
 		client = mqtt.NewClient(mqtt.NewClientOptions().AddBroker(m.address).SetUsername("user").SetPassword(password).SetAutoReconnect(false))
 		token := client.Connect()
 		return token.Wait() && token.Error() == nil
@@ -103,7 +100,7 @@ func (s *subscriber) topics() map[string]string {
 
 func (s *subscriber) await(t *testing.T, topic, part string) {
 	t.Helper()
-	eventually(t, topic+" to hold "+part, func() bool { return strings.Contains(s.topics()[topic], part) })
+	testkit.Eventually(t, topic+" to hold "+part, func() bool { return strings.Contains(s.topics()[topic], part) })
 }
 
 func TestMQTTThroughAnAbsentStoppedAndRestartedBroker(t *testing.T) {
@@ -143,7 +140,7 @@ func TestMQTTThroughAnAbsentStoppedAndRestartedBroker(t *testing.T) {
 
 	camera.Options.Lines = nil
 	d.SetCamera(camera)
-	eventually(t, "the line to go", func() bool { return !strings.Contains(fmt.Sprint(s.topics()), "line_gate") })
+	testkit.Eventually(t, "the line to go", func() bool { return !strings.Contains(fmt.Sprint(s.topics()), "line_gate") })
 	checkDiscovery(t, s.topics(), 4)
 
 	d.Drain(t.Context())

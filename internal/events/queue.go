@@ -8,6 +8,8 @@ import (
 	"log/slog"
 	"sync"
 	"time"
+
+	"github.com/adaflow/adaflow/internal/wait"
 )
 
 const (
@@ -64,7 +66,7 @@ func (q *queue[T]) push(item T) {
 		q.lost++
 	}
 	q.items = append(q.items, item)
-	nudge(q.wake)
+	wait.Wake(q.wake)
 }
 
 func (q *queue[T]) pop() {
@@ -95,7 +97,7 @@ func (q *queue[T]) feed(ctx context.Context, deliver func(context.Context, T) er
 		if err == nil || errors.As(err, &refusal{}) {
 			q.settle(number, err == nil)
 		} else {
-			pause(ctx, retryAfter)
+			_ = wait.For(ctx, retryAfter)
 		}
 	}
 }
@@ -123,7 +125,7 @@ func (q *queue[T]) missed() uint64 {
 }
 
 func (q *queue[T]) drain(ctx context.Context) {
-	for start := time.Now(); ctx.Err() == nil; pause(ctx, 2*time.Millisecond) {
+	for start := time.Now(); ctx.Err() == nil; _ = wait.For(ctx, 2*time.Millisecond) {
 		q.mu.Lock()
 		over := len(q.items) == 0 || min(time.Since(start), time.Since(q.moved)) > patience
 		q.mu.Unlock()
@@ -154,20 +156,6 @@ func (h *health) note(err error) {
 		slog.Info("delivering events again", "to", h.name)
 	}
 	h.failing = err != nil
-}
-
-func nudge(wake chan struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
 }
 
 // Printer is a writer that never waits, for the output of a live camera. Each write is passed on whole, or lost whole.
