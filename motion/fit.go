@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/adaflow/adaflow/flow"
+	"github.com/adaflow/adaflow/internal/rank"
 )
 
 const (
@@ -124,7 +125,7 @@ func (f *fitter) misfit(m *model) float32 {
 			misses = append(misses, s.motion.minus(m.row(s.at.y).at(s.at.x)).square())
 		}
 	}
-	return float32(math.Sqrt(float64(quantile(misses, 0.4))))
+	return float32(math.Sqrt(float64(rank.Quantile(misses, 0.4))))
 }
 
 // refine takes one step of least squares under Tukey's weights, and returns the share of samples that move

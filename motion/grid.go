@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/adaflow/adaflow/flow"
+	"github.com/adaflow/adaflow/internal/rank"
 )
 
 const (
@@ -134,7 +135,7 @@ func (g *grid) noiseThreshold() float32 {
 			g.scratch = append(g.scratch, g.trend[g.cell(column, row)].length())
 		}
 	}
-	return min(max(4*quantile(g.scratch, 0.4), leastMotion), leastMotionInNoise)
+	return min(max(4*rank.Quantile(g.scratch, 0.4), leastMotion), leastMotionInNoise)
 }
 
 func (g *grid) forget() {

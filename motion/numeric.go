@@ -32,43 +32,6 @@ func (s *system) solve() (x [8]float64, ok bool) {
 	return x, true
 }
 
-// quantile returns the value that the given share of the values lie below, or 0 if there are none. It reorders them.
-func quantile(values []float32, share float32) float32 {
-	if len(values) == 0 {
-		return 0
-	}
-	k := min(int(share*float32(len(values))), len(values)-1)
-	for {
-		pivot := values[len(values)/2]
-		below := partition(values, pivot)
-		if k < below {
-			values = values[:below]
-			continue
-		}
-		if below == 0 { // the pivot is the least: set all its equals aside
-			if below = partition(values, math.Nextafter32(pivot, math.MaxFloat32)); k < below || below == 0 {
-				return pivot
-			}
-		}
-		if values, k = values[below:], k-below; len(values) == 1 {
-			return values[0]
-		}
-	}
-}
-
-// partition moves the values below a limit to the front and counts them. It has no branch to mispredict.
-func partition(values []float32, limit float32) (below int) {
-	for i, v := range values {
-		values[i], values[below] = values[below], v
-		var step int
-		if v < limit {
-			step = 1
-		}
-		below += step
-	}
-	return below
-}
-
 // rounded keeps the given number of decimals, so that reports print no more digits than they know. It never gives −0.
 func rounded(v float64, decimals int) float64 {
 	scale := math.Pow10(decimals)

@@ -1,6 +1,10 @@
 package motion
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/adaflow/adaflow/internal/rank"
+)
 
 // piece is a set of cells that move together in one pair.
 type piece struct {
@@ -93,7 +97,7 @@ func (c *cutter) median(cells []int32) vec {
 	for i := 0; i < len(cells); i += len(cells)/medianSample + 1 {
 		c.xs, c.ys = append(c.xs, c.motion[cells[i]].x), append(c.ys, c.motion[cells[i]].y)
 	}
-	return vec{quantile(c.xs, 0.5), quantile(c.ys, 0.5)}
+	return vec{rank.Quantile(c.xs, 0.5), rank.Quantile(c.ys, 0.5)}
 }
 
 // trim drops, in place, the cells that are far slower than the core or lie outside its box. It returns the rest, and their box.
@@ -103,7 +107,7 @@ func (c *cutter) trim(cells []int32) ([]int32, box) {
 	for i := 0; i < len(core); i += len(core)/medianSample + 1 {
 		c.xs = append(c.xs, c.motion[core[i]].square())
 	}
-	least, bounds := fringe*fringe*quantile(c.xs, 0.7), c.box(core)
+	least, bounds := fringe*fringe*rank.Quantile(c.xs, 0.7), c.box(core)
 	cells = slices.DeleteFunc(cells, func(cell int32) bool {
 		return !c.evident[cell] && (c.motion[cell].square() < least || bounds.distance(c.position(cell)) > 0)
 	})
@@ -161,5 +165,5 @@ func (c *cutter) measure(cells []int32, r ruler, sharpen bool) (motion vec, leng
 	for i := 0; i < len(chosen); i += len(chosen)/medianSample + 1 {
 		c.xs = append(c.xs, r.length(c.grid, c.position(chosen[i]), c.motion[chosen[i]].plus(correction)))
 	}
-	return motion.plus(correction), quantile(c.xs, 0.5)
+	return motion.plus(correction), rank.Quantile(c.xs, 0.5)
 }

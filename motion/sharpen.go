@@ -1,6 +1,9 @@
 package motion
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	sharpenPatches = 12
@@ -24,7 +27,9 @@ func (c *cutter) bias(cells []int32) vec {
 	}
 	// With so few values, the mean of the middle ones is steadier than their median.
 	middle := func(values []float32) float32 {
-		return (quantile(values, 0.35) + quantile(values, 0.5) + quantile(values, 0.65)) / 3
+		slices.Sort(values)
+		at := func(share float32) float32 { return values[int(share*float32(n))] }
+		return (at(0.35) + at(0.5) + at(0.65)) / 3
 	}
 	return vec{middle(xs[:n]), middle(ys[:n])}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/adaflow/adaflow/flow"
+	"github.com/adaflow/adaflow/internal/rank"
 )
 
 const (
@@ -97,7 +98,7 @@ func (w *witnesses) carry(field *flow.Field, camera *Camera) float32 {
 			travels[i] = min(away, 3*p.carried.minus(p.start).length())
 		}
 	}
-	return quantile(travels[:w.count], 0.5)
+	return rank.Quantile(travels[:w.count], 0.5)
 }
 
 // agree compares correlations, which a change of light leaves alone. Either some witnesses are sure, as at the edges of a plain

@@ -63,6 +63,23 @@ func (p *I420) At(x, y int) color.Color {
 	return ToRGB(p.Y[y*p.Width+x], p.Cb[c], p.Cr[c])
 }
 
+// Brightness fills a picture of the same size with the luma, stretched to 0..255.
+func (p *I420) Brightness(dst *image.Gray) {
+	for y := range p.Height {
+		out := dst.Pix[y*dst.Stride:][:p.Width]
+		for x, luma := range p.Y[y*p.Width:][:len(out)] {
+			out[x] = fullRange[luma]
+		}
+	}
+}
+
+var fullRange = func() (table [256]uint8) {
+	for luma := range table {
+		table[luma] = ToRGB(uint8(luma), 128, 128).G
+	}
+	return table
+}()
+
 // ToRGB converts video-range BT.601 to RGB.
 func ToRGB(y, cb, cr uint8) color.RGBA {
 	l, b, r := 1.164384*(float32(y)-16), float32(cb)-128, float32(cr)-128

@@ -2,7 +2,6 @@ package config
 
 import (
 	"image"
-	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -10,25 +9,18 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"github.com/adaflow/adaflow/internal/testkit"
 	"github.com/adaflow/adaflow/motion"
 )
 
 func write(t *testing.T, text string) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "c.yaml")
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
+	return testkit.WriteFile(t, filepath.Join(t.TempDir(), "c.yaml"), text)
 }
 
 func read(t testing.TB, path string) string {
 	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
+	return string(testkit.ReadFile(t, path))
 }
 
 func load(t *testing.T, text string) *File {

@@ -48,19 +48,8 @@ func (b *browserSource) Read(ctx context.Context, frame *capture.Frame) (err err
 	if frame.Gray == nil || frame.Gray.Rect != frame.Color.Bounds() {
 		frame.Gray = image.NewGray(frame.Color.Bounds())
 	}
-	gray := frame.Gray.Pix[:len(frame.Color.Y)]
-	for i, luma := range frame.Color.Y {
-		gray[i] = fullRange[luma]
-	}
+	frame.Color.Brightness(frame.Gray)
 	frame.Index, frame.Busy = b.index, time.Since(start)
 	b.index++
 	return nil
 }
-
-// fullRange turns video's luma into brightness in 0..255.
-var fullRange = func() (table [256]uint8) {
-	for luma := range table {
-		table[luma] = picture.ToRGB(uint8(luma), 128, 128).G
-	}
-	return table
-}()

@@ -74,9 +74,7 @@ func (d *Demo) Render(gray *image.Gray, color *picture.I420, at time.Duration) {
 	if color == nil {
 		color = d.scratch
 	}
-	copy(color.Y, d.bed.Y)
-	copy(color.Cb, d.bed.Cb)
-	copy(color.Cr, d.bed.Cr)
+	color.CopyFrom(d.bed)
 	t, width, height := at.Seconds(), float64(color.Width), float64(color.Height)
 	for i, fish := range d.koi {
 		sin, cos := math.Sincos(2*math.Pi*t/fish.lap + 2.4*float64(i))
@@ -91,12 +89,7 @@ func (d *Demo) Render(gray *image.Gray, color *picture.I420, at time.Duration) {
 		pad.sprite.draw(color, Pose{X: pad.x*width + 14*d.unit*cos, Y: pad.y*height + 10*d.unit*sin, Angle: pad.spin * t}, nil)
 	}
 	if gray != nil {
-		for y := range color.Height {
-			out := gray.Pix[y*gray.Stride:][:color.Width]
-			for x, v := range color.Y[y*color.Width:][:len(out)] {
-				out[x] = fullRange[v]
-			}
-		}
+		color.Brightness(gray)
 	}
 }
 
@@ -111,10 +104,3 @@ func (d *Demo) swim(fish *sprite, curvature, phase float64) {
 		d.bend = append(d.bend, int32((arc+wave)*length*fixedOne))
 	}
 }
-
-var fullRange = func() (table [256]uint8) {
-	for y := range table {
-		table[y] = toByte(float64(y-16) * 255 / 219)
-	}
-	return table
-}()

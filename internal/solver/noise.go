@@ -3,6 +3,8 @@ package solver
 import (
 	"image"
 	"math"
+
+	"github.com/adaflow/adaflow/internal/rank"
 )
 
 // estimateNoise returns the standard deviation of a frame's noise, in grey levels.
@@ -26,5 +28,5 @@ func estimateNoise(frame *image.Gray) float32 {
 		}
 		energies[i] = float32(energy) / (side * side)
 	}
-	return float32(math.Sqrt(float64(ranked(energies[:], len(energies)/3))))
+	return float32(math.Sqrt(float64(rank.Select(energies[:], len(energies)/3))))
 }

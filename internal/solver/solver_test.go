@@ -2,8 +2,6 @@ package solver
 
 import (
 	"math"
-	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/adaflow/adaflow/internal/plane"
@@ -72,20 +70,6 @@ func TestTheTrendFollowsTheBackgroundPastAnObject(t *testing.T) {
 		u, v := got.At(position(i))
 		if wantU, wantV := want.At(position(i)); square(u-wantU)+square(v-wantV) > square(0.05) {
 			t.Fatalf("the trend at point %d is (%g, %g), want (%g, %g)", i, u, v, wantU, wantV)
-		}
-	}
-}
-
-func TestRankedAgreesWithSorting(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 500 {
-		values := make([]float32, 1+random.IntN(40))
-		for i := range values {
-			values[i] = float32(random.IntN(12))
-		}
-		rank := random.IntN(len(values))
-		if want, got := slices.Sorted(slices.Values(values))[rank], ranked(values, rank); got != want {
-			t.Fatalf("rank %d is %g, want %g", rank, got, want)
 		}
 	}
 }

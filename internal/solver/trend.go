@@ -5,6 +5,7 @@ import (
 
 	"github.com/adaflow/adaflow/internal/kernel"
 	"github.com/adaflow/adaflow/internal/plane"
+	"github.com/adaflow/adaflow/internal/rank"
 )
 
 // A trend is the frame's dominant motion: a quadratic, which can follow a zoom, a turn or the ground ahead of a car.
@@ -100,7 +101,7 @@ func newSurvey(program *plane.Program, l *level, units frameUnits, of kernel.Tru
 
 func (s *survey) median(values []float32) float32 {
 	copy(s.scratch, values)
-	return ranked(s.scratch, len(values)/2)
+	return rank.Select(s.scratch, len(values)/2)
 }
 
 // lurch returns the median change in the level's whole flow since the last survey, given the ratio of their intervals.

@@ -48,10 +48,10 @@ func ReadFile(t testing.TB, path string) []byte {
 	return data
 }
 
-// WriteFile writes a file, and returns its path.
+// WriteFile writes a file for its owner alone, and returns its path.
 func WriteFile[Data string | []byte](t testing.TB, path string, data Data) string {
 	t.Helper()
-	if err := os.WriteFile(path, []byte(data), 0o644); err != nil {
+	if err := os.WriteFile(path, []byte(data), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return path

@@ -1,4 +1,4 @@
-package motion
+package rank
 
 import (
 	"math/rand/v2"
@@ -14,7 +14,7 @@ func TestQuantileIsThatOfTheSortedValues(t *testing.T) {
 			values[i] = float32(random.IntN(levels) - 3)
 		}
 		sorted := slices.Sorted(slices.Values(values))
-		if got, want := quantile(values, share), sorted[int(share*float32(len(values)))]; got != want {
+		if got, want := Quantile(values, share), sorted[int(share*float32(len(values)))]; got != want {
 			t.Fatalf("%g of %v is %g, not %g", share, sorted, want, got)
 		}
 	}
