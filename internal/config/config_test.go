@@ -81,6 +81,13 @@ func TestTheSampleMeansWhatItSays(t *testing.T) {
 	}
 }
 
+func TestShortFormsOfASizeAndABroker(t *testing.T) {
+	file := load(t, "size: 640x0\nevents: {mqtt: broker.example}")
+	if size, mqtt := file.Cameras[0].Size, file.Events.MQTT; size != image.Pt(640, 0) || mqtt.Broker != "mqtt://broker.example:1883" || mqtt.Topic != "adaflow" {
+		t.Errorf("got %v and %+v", size, mqtt)
+	}
+}
+
 // The parser lists the settings of each place when it meets one that it does not know.
 func TestEverySettingIsInTheSampleAndTheManual(t *testing.T) {
 	text, manual := sample(t), read(t, "../../docs/config.md")
@@ -109,6 +116,7 @@ func TestAMistakeNamesItsLineAndNoSecret(t *testing.T) {
 		"name: a\nzones:\n\t- name: b":       ":3: found character that cannot start any token: indent with spaces",
 		"name: a\nsource: 'x\nsize: 1x1\n":   ":2: while scanning a quoted scalar",
 		"name: a\nsize: big":                 ":2: size: expected a size",
+		"name: a\nsize: 0x0":                 ":2: size: a frame of",
 		"name: a\nsize: 99999x1":             ":2: size: a frame of",
 		"name: a\n---\nname: b":              ":2: a second document",
 		"- a":                                ":1: expected settings",

@@ -180,7 +180,7 @@ func size(into *image.Point) reader {
 		}
 		into.X, _ = strconv.Atoi(match[1])
 		into.Y, _ = strconv.Atoi(match[2])
-		return flow.CheckSize(into.X, into.Y)
+		return flow.CheckSize(cmp.Or(into.X, into.Y), cmp.Or(into.Y, into.X)) // a side of 0 keeps the shape
 	}
 }
 
@@ -234,7 +234,11 @@ func (w *Webhook) readHeaders(node *yaml.Node) error {
 	return err
 }
 
+// read takes a broker alone, or settings.
 func (m *MQTT) read(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode && !isNull(node) {
+		return m.readBroker(node)
+	}
 	return required(settings{
 		"broker": m.readBroker, "username": secret(&m.Username), "password": secret(&m.Password),
 		"topic": topic(&m.Topic), "discovery": boolean(&m.Discovery), "discovery_prefix": topic(&m.DiscoveryPrefix),
