@@ -53,7 +53,10 @@ func (c *analyzeCommand) Run(ctx context.Context) error {
 		}
 	}
 	job := analyze.Job{Cameras: cameras, Events: file.Events, Solver: solver, Rate: c.Rate, Format: c.Format, Only: c.Only}
-	return analyze.Run(ctx, job, os.Stdout)
+	if err = analyze.Run(ctx, job, os.Stdout); errors.Is(err, analyze.ErrOwnRate) {
+		return usageError{err}
+	}
+	return err
 }
 
 // apply lays the flags over a camera's settings.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -30,6 +31,9 @@ type Job struct {
 	Only   Kind
 }
 
+// ErrOwnRate refuses a rate for a video. To ignore it would give speeds that the user does not expect.
+var ErrOwnRate = errors.New("a video has its own times, and --rate is only for pictures and cameras")
+
 // Run analyses all the cameras at once, until each has ended or the context does. A recording is read as fast as it can be,
 // with every frame. A live source drops the frames that there is no time for, and is waited for when it fails.
 // It is an error if a recording was not finished, or an event not delivered.
@@ -46,6 +50,9 @@ func Run(ctx context.Context, job Job, stdout io.Writer) error {
 			return err
 		}
 		defer w.source.Close()
+		if info := w.source.Info(); job.Rate != 0 && !info.Live && info.Rate != job.Rate {
+			return fmt.Errorf("%s: %w", info.Name, ErrOwnRate)
+		}
 		watchers[i], anyLive = w, anyLive || w.source.Info().Live
 	}
 	dispatcher, err := events.Open(job.Events, job.Cameras, nil)
@@ -163,6 +170,9 @@ func (w *watcher) status(offline error) {
 	}
 	if record, changed := w.dispatcher.Status(w.camera.Name, offline); changed && w.source.Info().Live {
 		w.out.event(record)
+		if w.offline { // the events may go to a file, or be left out
+			slog.Warn("camera offline", "camera", w.camera.Name, "cause", offline)
+		}
 	}
 }
 

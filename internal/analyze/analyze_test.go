@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -140,5 +141,31 @@ func TestACameraThatIsAbsentStopsAndComesBackAtAnotherSize(t *testing.T) {
 	stop()
 	if _, err := io.Copy(io.Discard, output); err != nil {
 		t.Errorf("stopping a camera's analysis gave %v", err)
+	}
+}
+
+func TestAVideoRefusesAnotherRate(t *testing.T) {
+	slowMotion := job(boxClip(t, 160, 120), motion.DefaultOptions())
+	slowMotion.Rate = 240
+	if err := analyze.Run(t.Context(), slowMotion, io.Discard); !errors.Is(err, analyze.ErrOwnRate) {
+		t.Errorf("got %v", err)
+	}
+}
+
+// writerFunc is a function as an [io.Writer].
+type writerFunc func(text string)
+
+func (f writerFunc) Write(p []byte) (int, error) { f(string(p)); return len(p), nil }
+
+func TestAnAbsentCameraIsLoggedWhenEventsAreLeftOut(t *testing.T) {
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
+	var logged string
+	defer log.SetOutput(log.Writer())
+	log.SetOutput(writerFunc(func(text string) { logged += text; stop() }))
+	absent := job("/dev/video9999", motion.DefaultOptions())
+	absent.Only = "frames"
+	if err := analyze.Run(ctx, absent, io.Discard); err != nil || !strings.Contains(logged, "no such camera") {
+		t.Errorf("got %v, and the log has %q", err, logged)
 	}
 }
