@@ -39,3 +39,12 @@ func (r Rule) Validate() error {
 	}
 	return nil
 }
+
+// Iteration is the energy as an iteration of a solver begins, as a mean over the pixels.
+// It need not fall at every step, as λ moves too, and it is comparable only between iterations of one size.
+type Iteration struct {
+	// Width and Height are the size that was being solved: solvers work from coarse to fine.
+	Width, Height int
+	// Data is the mean of λ·ρ, and Smoothness that of (1 − λ)·γ.
+	Data, Smoothness float64
+}

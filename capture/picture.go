@@ -51,6 +51,10 @@ func ReadGray(path string) (*image.Gray, error) {
 
 // decodePicture returns a BGR picture, which the caller closes.
 func decodePicture(path string) (gocv.Mat, error) {
+	return decodePictureAs(path, func(string) gocv.IMReadFlag { return gocv.IMReadColor })
+}
+
+func decodePictureAs(path string, flagFor func(format string) gocv.IMReadFlag) (gocv.Mat, error) {
 	if err := checkFile(path); err != nil {
 		return gocv.Mat{}, err
 	}
@@ -73,7 +77,7 @@ func decodePicture(path string) (gocv.Mat, error) {
 	if format == "jpeg" && !jpegEnds(data) { // OpenCV would make the rest up
 		return gocv.Mat{}, ErrTruncated
 	}
-	bgr, err := gocv.IMDecode(data, gocv.IMReadColor)
+	bgr, err := gocv.IMDecode(data, flagFor(format))
 	if err != nil {
 		return gocv.Mat{}, err
 	}

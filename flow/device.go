@@ -6,7 +6,7 @@ import "github.com/adaflow/adaflow/internal/plane"
 type Device interface {
 	// String names the hardware.
 	String() string
-	// Attach is for [New] alone: it returns one estimator's share of the device.
+	// Attach is for this module's solvers alone: it returns one solver's share of the device.
 	Attach() plane.Device
 }
 

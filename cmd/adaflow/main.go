@@ -22,6 +22,9 @@ type cli struct {
 	Analyze   analyzeCommand   `cmd:"" help:"Measure motion in a video or camera: speeds, zones, crossings and events."`
 	Process   processCommand   `cmd:"" help:"Turn recorded video into flow videos or flow files."`
 	Denseflow denseflowCommand `cmd:"" passthrough:"" help:"Extract frames or flow with denseflow's flags, names and encodings."`
+	Denoise   denoiseCommand   `cmd:"" help:"Remove the noise from a picture or a video."`
+	Segment   segmentCommand   `cmd:"" help:"Divide a picture or a flow field into regions."`
+	Depth     depthCommand     `cmd:"" help:"Find disparity and depth from a rectified stereo pair."`
 	Eval      evalCommand      `cmd:"" help:"Score the flow on a data set that has the truth."`
 	Bench     benchCommand     `cmd:"" help:"Time the presets and their stages on this machine."`
 	Worker    workerCommand    `cmd:"" help:"Take the work of process --cluster."`

@@ -51,7 +51,7 @@ func (c *pairCommand) Validate() error {
 	taken := []string{c.First, c.Second}
 	for _, output := range []string{c.Output, c.Lambda, c.Picture} {
 		for _, other := range taken {
-			if output != "" && (filepath.Clean(output) == filepath.Clean(other) || disk.Same(output, other)) {
+			if output != "" && sameFile(output, other) {
 				return fmt.Errorf("writing %s would overwrite an input or another output", output)
 			}
 		}
@@ -59,6 +59,9 @@ func (c *pairCommand) Validate() error {
 	}
 	return checkRepeat(c.Repeat)
 }
+
+// sameFile also knows two names of a file that is yet to be written.
+func sameFile(a, b string) bool { return filepath.Clean(a) == filepath.Clean(b) || disk.Same(a, b) }
 
 func checkRepeat(repeat int) error {
 	if repeat < 1 {

@@ -47,10 +47,7 @@ type Task struct {
 
 // Run solves each case twice a round, with all constants moved at random, and then the opposite way.
 func (task *Task) Run(rounds int, seed uint64) error {
-	var constants []*constant
-	for _, pointer := range task.Constants {
-		constants = append(constants, constantsOf(reflect.ValueOf(pointer).Elem())...)
-	}
+	constants := task.constants()
 	swings := slices.Repeat([]float64{0.06}, task.Cases)
 	random := rand.New(rand.NewPCG(seed, 0))
 	for round := range rounds {
@@ -68,10 +65,15 @@ func (task *Task) Run(rounds int, seed uint64) error {
 		}
 	}
 	for _, c := range constants {
-		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(math.Exp(c.logarithm), 'g', 3, 64), 32)
-		*c.value = float32(rounded)
+		*c.value = rounded(math.Exp(c.logarithm))
 	}
 	return nil
+}
+
+// rounded keeps three digits.
+func rounded(x float64) float32 {
+	short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 3, 64), 32)
+	return float32(short)
 }
 
 // probe gathers evidence from one case. Its swing is how much its loss usually differs between two probes.

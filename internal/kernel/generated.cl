@@ -206,6 +206,49 @@ kernel void Assemble(global const int *restrict settings, int first, int2 last,
 	k_Out_First_V[k_Out_First_V_at.x + y * (last.x + 1) + x] = t115;
 }
 
+kernel void AssembleScalar(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Parabola_Curvature, int2 k_Parabola_Curvature_at,
+		global const float *restrict k_Links_East, int2 k_Links_East_at,
+		global const float *restrict k_Links_South, int2 k_Links_South_at,
+		global float *restrict k_Out_Inverse, int2 k_Out_Inverse_at,
+		global const float *restrict k_Parabola_Force, int2 k_Parabola_Force_at,
+		global const float *restrict k_U, int2 k_U_at,
+		global float *restrict k_Out_First, int2 k_Out_First_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_Parabola_Curvature[nearest(x+k_Parabola_Curvature_at.x, y+k_Parabola_Curvature_at.y, last)];
+	float t1 = k_Links_East[nearest(x+k_Links_East_at.x, y+k_Links_East_at.y, last)];
+	float t2 = k_Links_East[nearest(x-1+k_Links_East_at.x, y+k_Links_East_at.y, last)];
+	float t3 = t1 + t2;
+	float t4 = k_Links_South[nearest(x+k_Links_South_at.x, y+k_Links_South_at.y, last)];
+	float t5 = k_Links_South[nearest(x+k_Links_South_at.x, y-1+k_Links_South_at.y, last)];
+	float t6 = t4 + t5;
+	float t7 = t3 + t6;
+	float t8 = t0 + t7;
+	float t9 = 1.0f / t8;
+	k_Out_Inverse[k_Out_Inverse_at.x + y * (last.x + 1) + x] = t9;
+	float t11 = k_Parabola_Force[nearest(x+k_Parabola_Force_at.x, y+k_Parabola_Force_at.y, last)];
+	float t12 = k_U[nearest(x+1+k_U_at.x, y+k_U_at.y, last)];
+	float t13 = k_U[nearest(x+k_U_at.x, y+k_U_at.y, last)];
+	float t14 = t12 - t13;
+	float t15 = t1 * t14;
+	float t16 = k_U[nearest(x+k_U_at.x, y+1+k_U_at.y, last)];
+	float t17 = t16 - t13;
+	float t18 = t4 * t17;
+	float t19 = t15 + t18;
+	float t20 = k_U[nearest(x-1+k_U_at.x, y+k_U_at.y, last)];
+	float t21 = t20 - t13;
+	float t22 = t2 * t21;
+	float t23 = t19 + t22;
+	float t24 = k_U[nearest(x+k_U_at.x, y-1+k_U_at.y, last)];
+	float t25 = t24 - t13;
+	float t26 = t5 * t25;
+	float t27 = t23 + t26;
+	float t28 = t11 + t27;
+	float t29 = t9 * t28;
+	k_Out_First[k_Out_First_at.x + y * (last.x + 1) + x] = t29;
+}
+
 kernel void BlurByteRow(global const int *restrict settings, int first, int2 last,
 		global const uchar *restrict k_In, int2 k_In_at,
 		global float *restrict k_Out, int2 k_Out_at) {
@@ -265,6 +308,140 @@ kernel void BlurRow(global const int *restrict settings, int first, int2 last,
 	float t7 = 3e+00f * t6;
 	float t8 = t2 + t7;
 	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t8;
+}
+
+kernel void Carry(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Flow_U, int2 k_Flow_U_at,
+		global const float *restrict k_Flow_V, int2 k_Flow_V_at,
+		global const float *restrict k_Previous, int2 k_Previous_at,
+		global const float *restrict k_Noisy, int2 k_Noisy_at,
+		global float *restrict k_Change, int2 k_Change_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	int t0 = x;
+	float t1 = (float)t0;
+	float t2 = as_float(settings[first + 0]) /* k.Shrink */;
+	int t3 = as_int(settings[first + 1]) /* k.Zoom */;
+	int t4 = (uint)t0 * t3;
+	int t5 = y;
+	int t6 = (uint)t5 * t3;
+	float t7 = k_Flow_U[nearest(t4, t6, k_Flow_U_at)];
+	float t8 = t2 * t7;
+	float t9 = t1 + t8;
+	float t10 = (float)t5;
+	float t11 = k_Flow_V[nearest(t4, t6, k_Flow_V_at)];
+	float t12 = t2 * t11;
+	float t13 = t10 + t12;
+	float t14 = floor(t13);
+	float t15 = t13 - t14;
+	float t17 = 1e+00f - t15;
+	float t19 = -5e-01f * t15;
+	float t20 = t19 * t17;
+	float t21 = t20 * t17;
+	float t22 = t15 * t15;
+	float t24 = 1.5e+00f * t15;
+	float t26 = t24 - 2.5e+00f;
+	float t27 = t22 * t26;
+	float t28 = 1e+00f + t27;
+	float t29 = t17 * t17;
+	float t30 = 1.5e+00f * t17;
+	float t31 = t30 - 2.5e+00f;
+	float t32 = t29 * t31;
+	float t33 = 1e+00f + t32;
+	float t34 = -5e-01f * t17;
+	float t35 = t34 * t15;
+	float t36 = t35 * t15;
+	float t37 = floor(t9);
+	float t38 = t9 - t37;
+	float t39 = 1e+00f - t38;
+	float t40 = -5e-01f * t38;
+	float t41 = t40 * t39;
+	float t42 = t41 * t39;
+	float t43 = t38 * t38;
+	float t44 = 1.5e+00f * t38;
+	float t45 = t44 - 2.5e+00f;
+	float t46 = t43 * t45;
+	float t47 = 1e+00f + t46;
+	float t48 = t39 * t39;
+	float t49 = 1.5e+00f * t39;
+	float t50 = t49 - 2.5e+00f;
+	float t51 = t48 * t50;
+	float t52 = 1e+00f + t51;
+	float t53 = -5e-01f * t39;
+	float t54 = t53 * t38;
+	float t55 = t54 * t38;
+	float t56 = t21 * t42;
+	int t57 = convert_int_sat(t37);
+	int t59 = (uint)t57 - 1;
+	int t60 = convert_int_sat(t14);
+	int t62 = (uint)t60 + as_int(0xffffffffu);
+	float t63 = k_Previous[nearest(t59, t62, k_Previous_at)];
+	float t64 = t56 * t63;
+	float t65 = t21 * t47;
+	float t66 = k_Previous[nearest(add_sat(t59, 1), t62, k_Previous_at)];
+	float t67 = t65 * t66;
+	float t68 = t64 + t67;
+	float t69 = t21 * t52;
+	float t70 = k_Previous[nearest(add_sat(t59, 2), t62, k_Previous_at)];
+	float t71 = t69 * t70;
+	float t72 = t68 + t71;
+	float t73 = t21 * t55;
+	float t74 = k_Previous[nearest(add_sat(t59, 3), t62, k_Previous_at)];
+	float t75 = t73 * t74;
+	float t76 = t72 + t75;
+	float t77 = t28 * t42;
+	float t78 = k_Previous[nearest(t59, t60, k_Previous_at)];
+	float t79 = t77 * t78;
+	float t80 = t76 + t79;
+	float t81 = t28 * t47;
+	float t82 = k_Previous[nearest(add_sat(t59, 1), t60, k_Previous_at)];
+	float t83 = t81 * t82;
+	float t84 = t80 + t83;
+	float t85 = t28 * t52;
+	float t86 = k_Previous[nearest(add_sat(t59, 2), t60, k_Previous_at)];
+	float t87 = t85 * t86;
+	float t88 = t84 + t87;
+	float t89 = t28 * t55;
+	float t90 = k_Previous[nearest(add_sat(t59, 3), t60, k_Previous_at)];
+	float t91 = t89 * t90;
+	float t92 = t88 + t91;
+	float t93 = t33 * t42;
+	int t94 = (uint)t60 + 1;
+	float t95 = k_Previous[nearest(t59, t94, k_Previous_at)];
+	float t96 = t93 * t95;
+	float t97 = t92 + t96;
+	float t98 = t33 * t47;
+	float t99 = k_Previous[nearest(add_sat(t59, 1), t94, k_Previous_at)];
+	float t100 = t98 * t99;
+	float t101 = t97 + t100;
+	float t102 = t33 * t52;
+	float t103 = k_Previous[nearest(add_sat(t59, 2), t94, k_Previous_at)];
+	float t104 = t102 * t103;
+	float t105 = t101 + t104;
+	float t106 = t33 * t55;
+	float t107 = k_Previous[nearest(add_sat(t59, 3), t94, k_Previous_at)];
+	float t108 = t106 * t107;
+	float t109 = t105 + t108;
+	float t110 = t36 * t42;
+	int t112 = (uint)t60 + 2;
+	float t113 = k_Previous[nearest(t59, t112, k_Previous_at)];
+	float t114 = t110 * t113;
+	float t115 = t109 + t114;
+	float t116 = t36 * t47;
+	float t117 = k_Previous[nearest(add_sat(t59, 1), t112, k_Previous_at)];
+	float t118 = t116 * t117;
+	float t119 = t115 + t118;
+	float t120 = t36 * t52;
+	float t121 = k_Previous[nearest(add_sat(t59, 2), t112, k_Previous_at)];
+	float t122 = t120 * t121;
+	float t123 = t119 + t122;
+	float t124 = t36 * t55;
+	float t125 = k_Previous[nearest(add_sat(t59, 3), t112, k_Previous_at)];
+	float t126 = t124 * t125;
+	float t127 = t123 + t126;
+	float t128 = k_Noisy[nearest(x+k_Noisy_at.x, y+k_Noisy_at.y, last)];
+	float t129 = t127 - t128;
+	k_Change[k_Change_at.x + y * (last.x + 1) + x] = t129;
 }
 
 kernel void Challenge(global const int *restrict settings, int first, int2 last,
@@ -603,6 +780,100 @@ kernel void Describe(global const int *restrict settings, int first, int2 last,
 	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t54;
 }
 
+kernel void Detail(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_In, int2 k_In_at,
+		global float *restrict k_Finest, int2 k_Finest_at,
+		global float *restrict k_Broad, int2 k_Broad_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_In[nearest(2*x-1, 2*y-1, k_In_at)];
+	float t1 = k_In[nearest(2*x+1, 2*y-1, k_In_at)];
+	float t2 = t0 + t1;
+	float t4 = k_In[nearest(2*x, 2*y-1, k_In_at)];
+	float t5 = 2e+00f * t4;
+	float t6 = t2 - t5;
+	float t7 = k_In[nearest(2*x-1, 2*y+1, k_In_at)];
+	float t8 = k_In[nearest(2*x+1, 2*y+1, k_In_at)];
+	float t9 = t7 + t8;
+	float t10 = k_In[nearest(2*x, 2*y+1, k_In_at)];
+	float t11 = 2e+00f * t10;
+	float t12 = t9 - t11;
+	float t13 = t6 + t12;
+	float t14 = k_In[nearest(2*x-1, 2*y, k_In_at)];
+	float t15 = k_In[nearest(2*x+1, 2*y, k_In_at)];
+	float t16 = t14 + t15;
+	float t17 = k_In[nearest(2*x, 2*y, k_In_at)];
+	float t18 = 2e+00f * t17;
+	float t19 = t16 - t18;
+	float t20 = 2e+00f * t19;
+	float t21 = t13 - t20;
+	float t22 = t21 * t21;
+	float t23 = t19 * t19;
+	float t24 = t4 + t10;
+	float t25 = t24 - t18;
+	float t26 = t25 * t25;
+	float t27 = t23 + t26;
+	float t28 = k_In[nearest(2*x+2, 2*y-1, k_In_at)];
+	float t29 = t4 + t28;
+	float t30 = 2e+00f * t1;
+	float t31 = t29 - t30;
+	float t32 = k_In[nearest(2*x+2, 2*y+1, k_In_at)];
+	float t33 = t10 + t32;
+	float t34 = 2e+00f * t8;
+	float t35 = t33 - t34;
+	float t36 = t31 + t35;
+	float t37 = k_In[nearest(2*x+2, 2*y, k_In_at)];
+	float t38 = t17 + t37;
+	float t39 = 2e+00f * t15;
+	float t40 = t38 - t39;
+	float t41 = 2e+00f * t40;
+	float t42 = t36 - t41;
+	float t43 = t42 * t42;
+	float t44 = t22 + t43;
+	float t45 = t40 * t40;
+	float t46 = t1 + t8;
+	float t47 = t46 - t39;
+	float t48 = t47 * t47;
+	float t49 = t45 + t48;
+	float t50 = t27 + t49;
+	float t51 = k_In[nearest(2*x-1, 2*y+2, k_In_at)];
+	float t52 = k_In[nearest(2*x+1, 2*y+2, k_In_at)];
+	float t53 = t51 + t52;
+	float t54 = k_In[nearest(2*x, 2*y+2, k_In_at)];
+	float t55 = 2e+00f * t54;
+	float t56 = t53 - t55;
+	float t57 = t19 + t56;
+	float t58 = 2e+00f * t12;
+	float t59 = t57 - t58;
+	float t60 = t59 * t59;
+	float t61 = t44 + t60;
+	float t62 = t12 * t12;
+	float t63 = t17 + t54;
+	float t64 = t63 - t11;
+	float t65 = t64 * t64;
+	float t66 = t62 + t65;
+	float t67 = t50 + t66;
+	float t68 = k_In[nearest(2*x+2, 2*y+2, k_In_at)];
+	float t69 = t54 + t68;
+	float t70 = 2e+00f * t52;
+	float t71 = t69 - t70;
+	float t72 = t40 + t71;
+	float t73 = 2e+00f * t35;
+	float t74 = t72 - t73;
+	float t75 = t74 * t74;
+	float t76 = t61 + t75;
+	float t77 = t35 * t35;
+	float t78 = t15 + t52;
+	float t79 = t78 - t34;
+	float t80 = t79 * t79;
+	float t81 = t77 + t80;
+	float t82 = t67 + t81;
+	float t84 = t76 * 6.9444445e-03f;
+	k_Finest[k_Finest_at.x + y * (last.x + 1) + x] = t84;
+	float t87 = t82 * 2.0833334e-02f;
+	k_Broad[k_Broad_at.x + y * (last.x + 1) + x] = t87;
+}
+
 kernel void Double(global const int *restrict settings, int first, int2 last,
 		global const float *restrict k_In, int2 k_In_at,
 		global float *restrict k_Out, int2 k_Out_at) {
@@ -725,12 +996,178 @@ kernel void DrawTrend(global const int *restrict settings, int first, int2 last,
 	k_Out_V[k_Out_V_at.x + y * (last.x + 1) + x] = t35;
 }
 
+kernel void Elect(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_U, int2 k_U_at,
+		global const float *restrict k_Before_Share, int2 k_Before_Share_at,
+		global float *restrict k_Out_Share, int2 k_Out_Share_at,
+		global const float *restrict k_Before_Label, int2 k_Before_Label_at,
+		global float *restrict k_Out_Label, int2 k_Out_Label_at,
+		global const float *restrict k_Lambda, int2 k_Lambda_at,
+		global const float *restrict k_Before_Lambda, int2 k_Before_Lambda_at,
+		global float *restrict k_Out_Lambda, int2 k_Out_Lambda_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_U[nearest(x+k_U_at.x, y+k_U_at.y, last)];
+	float t1 = k_Before_Share[nearest(x+k_Before_Share_at.x, y+k_Before_Share_at.y, last)];
+	float t2 = fmax(t0, t1);
+	k_Out_Share[k_Out_Share_at.x + y * (last.x + 1) + x] = t2;
+	bool t4 = t1 < t0;
+	float t5 = as_float(settings[first + 0]) /* k.Label */;
+	float t6 = k_Before_Label[nearest(x+k_Before_Label_at.x, y+k_Before_Label_at.y, last)];
+	float t7 = t4 ? t5 : t6;
+	k_Out_Label[k_Out_Label_at.x + y * (last.x + 1) + x] = t7;
+	float t9 = k_Lambda[nearest(x+k_Lambda_at.x, y+k_Lambda_at.y, last)];
+	float t10 = k_Before_Lambda[nearest(x+k_Before_Lambda_at.x, y+k_Before_Lambda_at.y, last)];
+	float t11 = t4 ? t9 : t10;
+	k_Out_Lambda[k_Out_Lambda_at.x + y * (last.x + 1) + x] = t11;
+}
+
 kernel void Fill(global const int *restrict settings, int first, int2 last,
 		global float *restrict k_Out, int2 k_Out_at) {
 	int x = get_global_id(0), y = get_global_id(1);
 	if (x > last.x || y > last.y) return;
 	float t0 = as_float(settings[first + 0]) /* k.Value */;
 	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t0;
+}
+
+kernel void FitLabel(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Picture0, int2 k_Picture0_at,
+		global const float *restrict k_Picture1, int2 k_Picture1_at,
+		global const float *restrict k_Picture2, int2 k_Picture2_at,
+		global float *restrict k_Misfit, int2 k_Misfit_at,
+		global const float *restrict k_Before_Held, int2 k_Before_Held_at,
+		global const float *restrict k_U, int2 k_U_at,
+		global float *restrict k_To_Held, int2 k_To_Held_at,
+		global const float *restrict k_Before_Least, int2 k_Before_Least_at,
+		global float *restrict k_To_Least, int2 k_To_Least_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_Picture0[nearest(x+k_Picture0_at.x, y+k_Picture0_at.y, last)];
+	float t1 = as_float(settings[first + 0]) /* k.Color[0] */;
+	float t2 = t0 - t1;
+	float t3 = t2 * t2;
+	float t4 = k_Picture1[nearest(x+k_Picture1_at.x, y+k_Picture1_at.y, last)];
+	float t5 = as_float(settings[first + 1]) /* k.Color[1] */;
+	float t6 = t4 - t5;
+	float t7 = t6 * t6;
+	float t8 = t3 + t7;
+	float t9 = k_Picture2[nearest(x+k_Picture2_at.x, y+k_Picture2_at.y, last)];
+	float t10 = as_float(settings[first + 2]) /* k.Color[2] */;
+	float t11 = t9 - t10;
+	float t12 = t11 * t11;
+	float t13 = t8 + t12;
+	float t15 = as_float(settings[first + 3]) /* k.Labelling.Data.Squared */;
+	float t16 = fmax(t13, t15);
+	float t17 = t13 + t16;
+	float t18 = 1.0f / sqrt(t16);
+	float t19 = t17 * t18;
+	float t20 = as_float(settings[first + 4]) /* k.Labelling.Data.Threshold */;
+	float t21 = t19 - t20;
+	float t22 = 5e-01f * t21;
+	k_Misfit[k_Misfit_at.x + y * (last.x + 1) + x] = t22;
+	float t24 = k_Before_Held[nearest(x+k_Before_Held_at.x, y+k_Before_Held_at.y, last)];
+	float t25 = k_U[nearest(x+k_U_at.x, y+k_U_at.y, last)];
+	float t26 = t22 * t25;
+	float t27 = t24 + t26;
+	k_To_Held[k_To_Held_at.x + y * (last.x + 1) + x] = t27;
+	float t29 = k_Before_Least[nearest(x+k_Before_Least_at.x, y+k_Before_Least_at.y, last)];
+	float t30 = fmin(t29, t22);
+	k_To_Least[k_To_Least_at.x + y * (last.x + 1) + x] = t30;
+}
+
+kernel void FlowCost(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Problem_Flow_U, int2 k_Problem_Flow_U_at,
+		global const float *restrict k_Problem_Flow_V, int2 k_Problem_Flow_V_at,
+		global const float *restrict k_Problem_Term_C, int2 k_Problem_Term_C_at,
+		global const float *restrict k_Problem_Term_A, int2 k_Problem_Term_A_at,
+		global const float *restrict k_Problem_Term_B, int2 k_Problem_Term_B_at,
+		global const float *restrict k_Problem_Term_E, int2 k_Problem_Term_E_at,
+		global const float *restrict k_Problem_Term_D, int2 k_Problem_Term_D_at,
+		global const float *restrict k_Problem_Term_F, int2 k_Problem_Term_F_at,
+		global const float *restrict k_Problem_Doubt, int2 k_Problem_Doubt_at,
+		global float *restrict k_Out, int2 k_Out_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_Problem_Flow_U[nearest(x+k_Problem_Flow_U_at.x, y+k_Problem_Flow_U_at.y, last)];
+	float t1 = k_Problem_Flow_V[nearest(x+k_Problem_Flow_V_at.x, y+k_Problem_Flow_V_at.y, last)];
+	float t2 = k_Problem_Term_C[nearest(x+k_Problem_Term_C_at.x, y+k_Problem_Term_C_at.y, last)];
+	float t3 = k_Problem_Term_A[nearest(x+k_Problem_Term_A_at.x, y+k_Problem_Term_A_at.y, last)];
+	float t4 = t3 * t0;
+	float t5 = t2 + t4;
+	float t6 = k_Problem_Term_B[nearest(x+k_Problem_Term_B_at.x, y+k_Problem_Term_B_at.y, last)];
+	float t7 = t6 * t1;
+	float t8 = t5 + t7;
+	float t9 = k_Problem_Term_E[nearest(x+k_Problem_Term_E_at.x, y+k_Problem_Term_E_at.y, last)];
+	float t10 = k_Problem_Term_D[nearest(x+k_Problem_Term_D_at.x, y+k_Problem_Term_D_at.y, last)];
+	float t11 = t10 * t1;
+	float t12 = t9 + t11;
+	float t13 = k_Problem_Term_F[nearest(x+k_Problem_Term_F_at.x, y+k_Problem_Term_F_at.y, last)];
+	float t14 = t8 * t8;
+	float t15 = t13 + t14;
+	float t16 = t12 * t12;
+	float t17 = t15 + t16;
+	float t18 = as_float(settings[first + 0]) /* k.Problem.Energy.Gain */;
+	float t20 = as_float(settings[first + 1]) /* k.Problem.Energy.Data.Squared */;
+	float t21 = fmax(t17, t20);
+	float t22 = t17 + t21;
+	float t23 = 1.0f / sqrt(t21);
+	float t24 = t22 * t23;
+	float t25 = as_float(settings[first + 2]) /* k.Problem.Energy.Data.Threshold */;
+	float t26 = t24 - t25;
+	float t27 = 5e-01f * t26;
+	float t28 = k_Problem_Doubt[nearest(x+k_Problem_Doubt_at.x, y+k_Problem_Doubt_at.y, last)];
+	float t29 = t27 + t28;
+	float t30 = as_float(settings[first + 3]) /* k.Problem.Energy.Rule.Slope */;
+	float t31 = t29 * t30;
+	float t35 = t31 * 2.075e-01f;
+	float t36 = 4.575e-01f + t35;
+	float t37 = t31 * t36;
+	float t38 = 1e+00f + t37;
+	float t39 = 1.0f / t38;
+	float t40 = t39 * t39;
+	float t41 = as_float(settings[first + 4]) /* k.Problem.Energy.Rule.Alpha */;
+	float t42 = t40 - t41;
+	float t44 = fmax(t42, 0e+00f);
+	float t45 = t18 * t44;
+	float t46 = t45 * t27;
+	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t46;
+}
+
+kernel void Guess(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_In, int2 k_In_at,
+		global const float *restrict k_Noise, int2 k_Noise_at,
+		global float *restrict k_Out, int2 k_Out_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_In[nearest(x+k_In_at.x, y+k_In_at.y, last)];
+	float t2 = k_Noise[nearest(x+k_Noise_at.x, y+k_Noise_at.y, last)];
+	float t3 = 4e+00f * t2;
+	float t4 = k_In[nearest(x-1+k_In_at.x, y-1+k_In_at.y, last)];
+	float t5 = k_In[nearest(x+1+k_In_at.x, y-1+k_In_at.y, last)];
+	float t6 = t4 + t5;
+	float t8 = k_In[nearest(x+k_In_at.x, y-1+k_In_at.y, last)];
+	float t9 = 2e+00f * t8;
+	float t10 = t6 + t9;
+	float t11 = k_In[nearest(x-1+k_In_at.x, y+1+k_In_at.y, last)];
+	float t12 = k_In[nearest(x+1+k_In_at.x, y+1+k_In_at.y, last)];
+	float t13 = t11 + t12;
+	float t14 = k_In[nearest(x+k_In_at.x, y+1+k_In_at.y, last)];
+	float t15 = 2e+00f * t14;
+	float t16 = t13 + t15;
+	float t17 = t10 + t16;
+	float t18 = k_In[nearest(x-1+k_In_at.x, y+k_In_at.y, last)];
+	float t19 = k_In[nearest(x+1+k_In_at.x, y+k_In_at.y, last)];
+	float t20 = t18 + t19;
+	float t21 = 2e+00f * t0;
+	float t22 = t20 + t21;
+	float t23 = 2e+00f * t22;
+	float t24 = t17 + t23;
+	float t26 = t24 * 6.25e-02f;
+	float t27 = t0 - t3;
+	float t28 = fmax(t26, t27);
+	float t29 = t0 + t3;
+	float t30 = fmin(t28, t29);
+	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t30;
 }
 
 kernel void Halve(global const int *restrict settings, int first, int2 last,
@@ -778,6 +1215,51 @@ kernel void Halve(global const int *restrict settings, int first, int2 last,
 	float t38 = (float)t37;
 	float t40 = t38 * 1.5625e-02f;
 	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t40;
+}
+
+kernel void HalveAny(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_In, int2 k_In_at,
+		global float *restrict k_Out, int2 k_Out_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_In[nearest(2*x-1, 2*y-1, k_In_at)];
+	float t1 = k_In[nearest(2*x+2, 2*y-1, k_In_at)];
+	float t2 = t0 + t1;
+	float t4 = k_In[nearest(2*x, 2*y-1, k_In_at)];
+	float t5 = k_In[nearest(2*x+1, 2*y-1, k_In_at)];
+	float t6 = t4 + t5;
+	float t7 = 3e+00f * t6;
+	float t8 = t2 + t7;
+	float t9 = k_In[nearest(2*x-1, 2*y+2, k_In_at)];
+	float t10 = k_In[nearest(2*x+2, 2*y+2, k_In_at)];
+	float t11 = t9 + t10;
+	float t12 = k_In[nearest(2*x, 2*y+2, k_In_at)];
+	float t13 = k_In[nearest(2*x+1, 2*y+2, k_In_at)];
+	float t14 = t12 + t13;
+	float t15 = 3e+00f * t14;
+	float t16 = t11 + t15;
+	float t17 = t8 + t16;
+	float t18 = k_In[nearest(2*x-1, 2*y, k_In_at)];
+	float t19 = k_In[nearest(2*x+2, 2*y, k_In_at)];
+	float t20 = t18 + t19;
+	float t21 = k_In[nearest(2*x, 2*y, k_In_at)];
+	float t22 = k_In[nearest(2*x+1, 2*y, k_In_at)];
+	float t23 = t21 + t22;
+	float t24 = 3e+00f * t23;
+	float t25 = t20 + t24;
+	float t26 = k_In[nearest(2*x-1, 2*y+1, k_In_at)];
+	float t27 = k_In[nearest(2*x+2, 2*y+1, k_In_at)];
+	float t28 = t26 + t27;
+	float t29 = k_In[nearest(2*x, 2*y+1, k_In_at)];
+	float t30 = k_In[nearest(2*x+1, 2*y+1, k_In_at)];
+	float t31 = t29 + t30;
+	float t32 = 3e+00f * t31;
+	float t33 = t28 + t32;
+	float t34 = t25 + t33;
+	float t35 = 3e+00f * t34;
+	float t36 = t17 + t35;
+	float t38 = t36 * 1.5625e-02f;
+	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t38;
 }
 
 kernel void HalveBytes(global const int *restrict settings, int first, int2 last,
@@ -832,6 +1314,144 @@ kernel void HalveBytes(global const int *restrict settings, int first, int2 last
 	float t48 = (float)t47;
 	float t50 = t48 * 1.5625e-02f;
 	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t50;
+}
+
+kernel void HoldToRow(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Problem_Flow_U, int2 k_Problem_Flow_U_at,
+		global const float *restrict k_Problem_Flow_V, int2 k_Problem_Flow_V_at,
+		global const float *restrict k_Problem_Term_C, int2 k_Problem_Term_C_at,
+		global const float *restrict k_Problem_Term_A, int2 k_Problem_Term_A_at,
+		global const float *restrict k_Problem_Term_B, int2 k_Problem_Term_B_at,
+		global const float *restrict k_Problem_Term_E, int2 k_Problem_Term_E_at,
+		global const float *restrict k_Problem_Term_D, int2 k_Problem_Term_D_at,
+		global const float *restrict k_Problem_Term_F, int2 k_Problem_Term_F_at,
+		global const float *restrict k_Lambda, int2 k_Lambda_at,
+		global float *restrict k_Out_Curvature, int2 k_Out_Curvature_at,
+		global float *restrict k_Out_Force, int2 k_Out_Force_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_Problem_Flow_U[nearest(x+k_Problem_Flow_U_at.x, y+k_Problem_Flow_U_at.y, last)];
+	float t1 = k_Problem_Flow_V[nearest(x+k_Problem_Flow_V_at.x, y+k_Problem_Flow_V_at.y, last)];
+	float t2 = k_Problem_Term_C[nearest(x+k_Problem_Term_C_at.x, y+k_Problem_Term_C_at.y, last)];
+	float t3 = k_Problem_Term_A[nearest(x+k_Problem_Term_A_at.x, y+k_Problem_Term_A_at.y, last)];
+	float t4 = t3 * t0;
+	float t5 = t2 + t4;
+	float t6 = k_Problem_Term_B[nearest(x+k_Problem_Term_B_at.x, y+k_Problem_Term_B_at.y, last)];
+	float t7 = t6 * t1;
+	float t8 = t5 + t7;
+	float t9 = k_Problem_Term_E[nearest(x+k_Problem_Term_E_at.x, y+k_Problem_Term_E_at.y, last)];
+	float t10 = k_Problem_Term_D[nearest(x+k_Problem_Term_D_at.x, y+k_Problem_Term_D_at.y, last)];
+	float t11 = t10 * t1;
+	float t12 = t9 + t11;
+	float t13 = k_Problem_Term_F[nearest(x+k_Problem_Term_F_at.x, y+k_Problem_Term_F_at.y, last)];
+	float t14 = t8 * t8;
+	float t15 = t13 + t14;
+	float t16 = t12 * t12;
+	float t17 = t15 + t16;
+	float t18 = as_float(settings[first + 0]) /* k.Problem.Energy.Gain */;
+	float t19 = k_Lambda[nearest(x+k_Lambda_at.x, y+k_Lambda_at.y, last)];
+	float t20 = t18 * t19;
+	float t21 = as_float(settings[first + 1]) /* k.Problem.Energy.Data.Squared */;
+	float t22 = fmax(t17, t21);
+	float t23 = 1.0f / sqrt(t22);
+	float t24 = t20 * t23;
+	float t25 = t24 * t3;
+	float t26 = t25 * t3;
+	float t27 = as_float(settings[first + 2]) /* k.Problem.Energy.Damping */;
+	float t28 = t26 + t27;
+	k_Out_Curvature[k_Out_Curvature_at.x + y * (last.x + 1) + x] = t28;
+	float t31 = 0e+00f - t25;
+	float t32 = t31 * t8;
+	k_Out_Force[k_Out_Force_at.x + y * (last.x + 1) + x] = t32;
+}
+
+kernel void JudgePicture(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Restoration_Noisy, int2 k_Restoration_Noisy_at,
+		global const float *restrict k_Restoration_U, int2 k_Restoration_U_at,
+		global const float *restrict k_Restoration_Noise, int2 k_Restoration_Noise_at,
+		global float *restrict k_Lambda, int2 k_Lambda_at,
+		global float *restrict k_Cost, int2 k_Cost_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_Restoration_Noisy[nearest(x+k_Restoration_Noisy_at.x, y+k_Restoration_Noisy_at.y, last)];
+	float t1 = k_Restoration_U[nearest(x+k_Restoration_U_at.x, y+k_Restoration_U_at.y, last)];
+	float t2 = t0 - t1;
+	float t3 = t2 * t2;
+	float t5 = as_float(settings[first + 0]) /* k.Restoration.Restoring.Data.Squared */;
+	float t6 = fmax(t3, t5);
+	float t7 = t3 + t6;
+	float t8 = 1.0f / sqrt(t6);
+	float t9 = t7 * t8;
+	float t10 = as_float(settings[first + 1]) /* k.Restoration.Restoring.Data.Threshold */;
+	float t11 = t9 - t10;
+	float t12 = 5e-01f * t11;
+	float t13 = as_float(settings[first + 2]) /* k.Restoration.Restoring.Own */;
+	float t14 = t13 * t12;
+	float t15 = as_float(settings[first + 3]) /* k.Restoration.Restoring.Pool */;
+	float t16 = k_Restoration_Noise[nearest(x+k_Restoration_Noise_at.x, y+k_Restoration_Noise_at.y, last)];
+	float t17 = t15 * t16;
+	float t18 = t14 + t17;
+	float t19 = as_float(settings[first + 4]) /* k.Restoration.Restoring.Rule.Slope */;
+	float t20 = t18 * t19;
+	float t24 = t20 * 2.075e-01f;
+	float t25 = 4.575e-01f + t24;
+	float t26 = t20 * t25;
+	float t27 = 1e+00f + t26;
+	float t28 = 1.0f / t27;
+	float t29 = t28 * t28;
+	float t30 = as_float(settings[first + 5]) /* k.Restoration.Restoring.Rule.Alpha */;
+	float t31 = t29 - t30;
+	float t33 = fmax(t31, 0e+00f);
+	k_Lambda[k_Lambda_at.x + y * (last.x + 1) + x] = t33;
+	float t35 = as_float(settings[first + 6]) /* k.Restoration.Restoring.Gain */;
+	float t36 = t35 * t33;
+	float t37 = t36 * t12;
+	k_Cost[k_Cost_at.x + y * (last.x + 1) + x] = t37;
+}
+
+kernel void JudgeSplit(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Lambda, int2 k_Lambda_at,
+		global const float *restrict k_U, int2 k_U_at,
+		global const float *restrict k_Constraint_A, int2 k_Constraint_A_at,
+		global const float *restrict k_Constraint_B, int2 k_Constraint_B_at,
+		global const float *restrict k_Constraint_C, int2 k_Constraint_C_at,
+		global float *restrict k_Cost, int2 k_Cost_at,
+		global float *restrict k_Link, int2 k_Link_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_Lambda[nearest(x+k_Lambda_at.x, y+k_Lambda_at.y, last)];
+	float t1 = k_U[nearest(x+k_U_at.x, y+k_U_at.y, last)];
+	float t3 = k_Constraint_A[nearest(x+k_Constraint_A_at.x, y+k_Constraint_A_at.y, last)];
+	float t4 = t3 * t1;
+	float t5 = k_Constraint_B[nearest(x+k_Constraint_B_at.x, y+k_Constraint_B_at.y, last)];
+	float t6 = t5 * 0e+00f;
+	float t7 = t4 + t6;
+	float t8 = k_Constraint_C[nearest(x+k_Constraint_C_at.x, y+k_Constraint_C_at.y, last)];
+	float t9 = t7 + t8;
+	float t10 = t9 * t9;
+	float t12 = as_float(settings[first + 0]) /* k.Data.Squared */;
+	float t13 = fmax(t10, t12);
+	float t14 = t10 + t13;
+	float t15 = 1.0f / sqrt(t13);
+	float t16 = t14 * t15;
+	float t17 = as_float(settings[first + 1]) /* k.Data.Threshold */;
+	float t18 = t16 - t17;
+	float t19 = 5e-01f * t18;
+	float t20 = t0 * t19;
+	k_Cost[k_Cost_at.x + y * (last.x + 1) + x] = t20;
+	float t23 = 1e+00f - t0;
+	float t24 = k_U[nearest(x+1+k_U_at.x, y+k_U_at.y, last)];
+	float t25 = t24 - t1;
+	float t26 = k_U[nearest(x+k_U_at.x, y+1+k_U_at.y, last)];
+	float t27 = t26 - t1;
+	float t28 = t25 * t25;
+	float t29 = t27 * t27;
+	float t30 = t28 + t29;
+	float t31 = as_float(settings[first + 2]) /* k.Smoothness.Squared */;
+	float t32 = fmax(t30, t31);
+	float t33 = 1.0f / sqrt(t32);
+	float t34 = t23 * t33;
+	k_Link[k_Link_at.x + y * (last.x + 1) + x] = t34;
 }
 
 kernel void Lambda(global const int *restrict settings, int first, int2 last,
@@ -972,6 +1592,87 @@ kernel void LastSweep(global const int *restrict settings, int first, int2 last,
 	float t62 = t61 + t58;
 	k_Sweep_Next_U[k_Sweep_Next_U_at.x + y * (last.x + 1) + x] = t60;
 	k_Sweep_Next_V[k_Sweep_Next_V_at.x + y * (last.x + 1) + x] = t62;
+}
+
+kernel void LastSweepScalar(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_From, int2 k_From_at,
+		global const float *restrict k_SweepScalar_ScalarSystem_Inverse, int2 k_SweepScalar_ScalarSystem_Inverse_at,
+		global const float *restrict k_SweepScalar_Links_East, int2 k_SweepScalar_Links_East_at,
+		global const float *restrict k_SweepScalar_Now, int2 k_SweepScalar_Now_at,
+		global const float *restrict k_SweepScalar_Links_South, int2 k_SweepScalar_Links_South_at,
+		global const float *restrict k_SweepScalar_Before, int2 k_SweepScalar_Before_at,
+		global const float *restrict k_SweepScalar_ScalarSystem_First, int2 k_SweepScalar_ScalarSystem_First_at,
+		global float *restrict k_SweepScalar_Next, int2 k_SweepScalar_Next_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_From[nearest(x+k_From_at.x, y+k_From_at.y, last)];
+	float t1 = k_SweepScalar_ScalarSystem_Inverse[nearest(x+k_SweepScalar_ScalarSystem_Inverse_at.x, y+k_SweepScalar_ScalarSystem_Inverse_at.y, last)];
+	float t2 = k_SweepScalar_Links_East[nearest(x+k_SweepScalar_Links_East_at.x, y+k_SweepScalar_Links_East_at.y, last)];
+	float t3 = k_SweepScalar_Now[nearest(x+1+k_SweepScalar_Now_at.x, y+k_SweepScalar_Now_at.y, last)];
+	float t4 = t2 * t3;
+	float t5 = k_SweepScalar_Links_South[nearest(x+k_SweepScalar_Links_South_at.x, y+k_SweepScalar_Links_South_at.y, last)];
+	float t6 = k_SweepScalar_Now[nearest(x+k_SweepScalar_Now_at.x, y+1+k_SweepScalar_Now_at.y, last)];
+	float t7 = t5 * t6;
+	float t8 = t4 + t7;
+	float t9 = k_SweepScalar_Links_East[nearest(x-1+k_SweepScalar_Links_East_at.x, y+k_SweepScalar_Links_East_at.y, last)];
+	float t10 = k_SweepScalar_Now[nearest(x-1+k_SweepScalar_Now_at.x, y+k_SweepScalar_Now_at.y, last)];
+	float t11 = t9 * t10;
+	float t12 = t8 + t11;
+	float t13 = k_SweepScalar_Links_South[nearest(x+k_SweepScalar_Links_South_at.x, y-1+k_SweepScalar_Links_South_at.y, last)];
+	float t14 = k_SweepScalar_Now[nearest(x+k_SweepScalar_Now_at.x, y-1+k_SweepScalar_Now_at.y, last)];
+	float t15 = t13 * t14;
+	float t16 = t12 + t15;
+	float t17 = t1 * t16;
+	float t18 = as_float(settings[first + 0]) /* k.SweepScalar.Stride.Now */;
+	float t19 = k_SweepScalar_Now[nearest(x+k_SweepScalar_Now_at.x, y+k_SweepScalar_Now_at.y, last)];
+	float t20 = t18 * t19;
+	float t21 = as_float(settings[first + 1]) /* k.SweepScalar.Stride.Before */;
+	float t22 = k_SweepScalar_Before[nearest(x+k_SweepScalar_Before_at.x, y+k_SweepScalar_Before_at.y, last)];
+	float t23 = t21 * t22;
+	float t24 = t20 + t23;
+	float t25 = as_float(settings[first + 2]) /* k.SweepScalar.Stride.First */;
+	float t26 = k_SweepScalar_ScalarSystem_First[nearest(x+k_SweepScalar_ScalarSystem_First_at.x, y+k_SweepScalar_ScalarSystem_First_at.y, last)];
+	float t27 = t25 * t26;
+	float t28 = t24 + t27;
+	float t29 = as_float(settings[first + 3]) /* k.SweepScalar.Stride.Around */;
+	float t30 = t29 * t17;
+	float t31 = t28 + t30;
+	float t32 = t0 + t31;
+	k_SweepScalar_Next[k_SweepScalar_Next_at.x + y * (last.x + 1) + x] = t32;
+}
+
+kernel void Liken(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Here_Channels0, int2 k_Here_Channels0_at,
+		global const float *restrict k_There_Channels0, int2 k_There_Channels0_at,
+		global const float *restrict k_Here_Channels1, int2 k_Here_Channels1_at,
+		global const float *restrict k_There_Channels1, int2 k_There_Channels1_at,
+		global const float *restrict k_Here_Channels2, int2 k_Here_Channels2_at,
+		global const float *restrict k_There_Channels2, int2 k_There_Channels2_at,
+		global float *restrict k_Out, int2 k_Out_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = as_float(settings[first + 0]) /* k.Likeness.Shade */;
+	float t1 = k_Here_Channels0[nearest(x+k_Here_Channels0_at.x, y+k_Here_Channels0_at.y, last)];
+	float t2 = k_There_Channels0[nearest(x+k_There_Channels0_at.x, y+k_There_Channels0_at.y, last)];
+	float t3 = t1 - t2;
+	float t4 = t3 * t3;
+	float t5 = t0 * t4;
+	float t6 = as_float(settings[first + 1]) /* k.Likeness.Tint */;
+	float t7 = k_Here_Channels1[nearest(x+k_Here_Channels1_at.x, y+k_Here_Channels1_at.y, last)];
+	float t8 = k_There_Channels1[nearest(x+k_There_Channels1_at.x, y+k_There_Channels1_at.y, last)];
+	float t9 = t7 - t8;
+	float t10 = t9 * t9;
+	float t11 = k_Here_Channels2[nearest(x+k_Here_Channels2_at.x, y+k_Here_Channels2_at.y, last)];
+	float t12 = k_There_Channels2[nearest(x+k_There_Channels2_at.x, y+k_There_Channels2_at.y, last)];
+	float t13 = t11 - t12;
+	float t14 = t13 * t13;
+	float t15 = t10 + t14;
+	float t16 = t6 * t15;
+	float t17 = t5 + t16;
+	float t19 = 1e+00f + t17;
+	float t20 = 1.0f / t19;
+	float t21 = t20 * t20;
+	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t21;
 }
 
 kernel void Linearise(global const int *restrict settings, int first, int2 last,
@@ -1203,6 +1904,903 @@ kernel void Misfit(global const int *restrict settings, int first, int2 last,
 	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t21;
 }
 
+kernel void Mix(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_In0, int2 k_In0_at,
+		global const float *restrict k_In1, int2 k_In1_at,
+		global const float *restrict k_In2, int2 k_In2_at,
+		global float *restrict k_Out, int2 k_Out_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = as_float(settings[first + 0]) /* k.Weights[0] */;
+	float t1 = k_In0[nearest(x+k_In0_at.x, y+k_In0_at.y, last)];
+	float t2 = t0 * t1;
+	float t3 = as_float(settings[first + 1]) /* k.Weights[1] */;
+	float t4 = k_In1[nearest(x+k_In1_at.x, y+k_In1_at.y, last)];
+	float t5 = t3 * t4;
+	float t6 = t2 + t5;
+	float t7 = as_float(settings[first + 2]) /* k.Weights[2] */;
+	float t8 = k_In2[nearest(x+k_In2_at.x, y+k_In2_at.y, last)];
+	float t9 = t7 * t8;
+	float t10 = t6 + t9;
+	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t10;
+}
+
+kernel void Poll(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Here_Lambda, int2 k_Here_Lambda_at,
+		global const float *restrict k_Here_U, int2 k_Here_U_at,
+		global const float *restrict k_Around0_U, int2 k_Around0_U_at,
+		global const float *restrict k_Around0_Lambda, int2 k_Around0_Lambda_at,
+		global const float *restrict k_Around0_Look_Channels0, int2 k_Around0_Look_Channels0_at,
+		global const float *restrict k_Here_Look_Channels0, int2 k_Here_Look_Channels0_at,
+		global const float *restrict k_Around0_Look_Channels1, int2 k_Around0_Look_Channels1_at,
+		global const float *restrict k_Here_Look_Channels1, int2 k_Here_Look_Channels1_at,
+		global const float *restrict k_Around0_Look_Channels2, int2 k_Around0_Look_Channels2_at,
+		global const float *restrict k_Here_Look_Channels2, int2 k_Here_Look_Channels2_at,
+		global const float *restrict k_Around1_U, int2 k_Around1_U_at,
+		global const float *restrict k_Around1_Lambda, int2 k_Around1_Lambda_at,
+		global const float *restrict k_Around1_Look_Channels0, int2 k_Around1_Look_Channels0_at,
+		global const float *restrict k_Around1_Look_Channels1, int2 k_Around1_Look_Channels1_at,
+		global const float *restrict k_Around1_Look_Channels2, int2 k_Around1_Look_Channels2_at,
+		global const float *restrict k_Around2_U, int2 k_Around2_U_at,
+		global const float *restrict k_Around2_Lambda, int2 k_Around2_Lambda_at,
+		global const float *restrict k_Around2_Look_Channels0, int2 k_Around2_Look_Channels0_at,
+		global const float *restrict k_Around2_Look_Channels1, int2 k_Around2_Look_Channels1_at,
+		global const float *restrict k_Around2_Look_Channels2, int2 k_Around2_Look_Channels2_at,
+		global const float *restrict k_Around3_U, int2 k_Around3_U_at,
+		global const float *restrict k_Around3_Lambda, int2 k_Around3_Lambda_at,
+		global const float *restrict k_Around3_Look_Channels0, int2 k_Around3_Look_Channels0_at,
+		global const float *restrict k_Around3_Look_Channels1, int2 k_Around3_Look_Channels1_at,
+		global const float *restrict k_Around3_Look_Channels2, int2 k_Around3_Look_Channels2_at,
+		global const float *restrict k_Around4_U, int2 k_Around4_U_at,
+		global const float *restrict k_Around4_Lambda, int2 k_Around4_Lambda_at,
+		global const float *restrict k_Around4_Look_Channels0, int2 k_Around4_Look_Channels0_at,
+		global const float *restrict k_Around4_Look_Channels1, int2 k_Around4_Look_Channels1_at,
+		global const float *restrict k_Around4_Look_Channels2, int2 k_Around4_Look_Channels2_at,
+		global const float *restrict k_Around5_U, int2 k_Around5_U_at,
+		global const float *restrict k_Around5_Lambda, int2 k_Around5_Lambda_at,
+		global const float *restrict k_Around5_Look_Channels0, int2 k_Around5_Look_Channels0_at,
+		global const float *restrict k_Around5_Look_Channels1, int2 k_Around5_Look_Channels1_at,
+		global const float *restrict k_Around5_Look_Channels2, int2 k_Around5_Look_Channels2_at,
+		global const float *restrict k_Around6_U, int2 k_Around6_U_at,
+		global const float *restrict k_Around6_Lambda, int2 k_Around6_Lambda_at,
+		global const float *restrict k_Around6_Look_Channels0, int2 k_Around6_Look_Channels0_at,
+		global const float *restrict k_Around6_Look_Channels1, int2 k_Around6_Look_Channels1_at,
+		global const float *restrict k_Around6_Look_Channels2, int2 k_Around6_Look_Channels2_at,
+		global const float *restrict k_Around7_U, int2 k_Around7_U_at,
+		global const float *restrict k_Around7_Lambda, int2 k_Around7_Lambda_at,
+		global const float *restrict k_Around7_Look_Channels0, int2 k_Around7_Look_Channels0_at,
+		global const float *restrict k_Around7_Look_Channels1, int2 k_Around7_Look_Channels1_at,
+		global const float *restrict k_Around7_Look_Channels2, int2 k_Around7_Look_Channels2_at,
+		global float *restrict k_Out, int2 k_Out_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t1 = as_float(settings[first + 0]) /* k.Polling.Scale */;
+	float t2 = k_Here_Lambda[nearest(x+k_Here_Lambda_at.x, y+k_Here_Lambda_at.y, last)];
+	float t3 = t1 * t2;
+	float t4 = t3 * t3;
+	float t5 = k_Here_U[nearest(x+k_Here_U_at.x, y+k_Here_U_at.y, last)];
+	float t6 = as_float(settings[first + 1]) /* k.Polling.Self */;
+	float t7 = as_float(settings[first + 2]) /* k.Polling.Floor */;
+	float t8 = t4 + t7;
+	float t9 = t6 * t8;
+	float t10 = k_Around0_U[nearest(x+k_Around0_U_at.x, y+k_Around0_U_at.y, last)];
+	float t11 = k_Around0_Lambda[nearest(x+k_Around0_Lambda_at.x, y+k_Around0_Lambda_at.y, last)];
+	float t12 = t1 * t11;
+	float t13 = t12 * t12;
+	float t14 = t13 + t7;
+	float t15 = as_float(settings[first + 3]) /* k.Polling.Likeness.Shade */;
+	float t16 = k_Around0_Look_Channels0[nearest(x+k_Around0_Look_Channels0_at.x, y+k_Around0_Look_Channels0_at.y, last)];
+	float t17 = k_Here_Look_Channels0[nearest(x+k_Here_Look_Channels0_at.x, y+k_Here_Look_Channels0_at.y, last)];
+	float t18 = t16 - t17;
+	float t19 = t18 * t18;
+	float t20 = t15 * t19;
+	float t21 = as_float(settings[first + 4]) /* k.Polling.Likeness.Tint */;
+	float t22 = k_Around0_Look_Channels1[nearest(x+k_Around0_Look_Channels1_at.x, y+k_Around0_Look_Channels1_at.y, last)];
+	float t23 = k_Here_Look_Channels1[nearest(x+k_Here_Look_Channels1_at.x, y+k_Here_Look_Channels1_at.y, last)];
+	float t24 = t22 - t23;
+	float t25 = t24 * t24;
+	float t26 = k_Around0_Look_Channels2[nearest(x+k_Around0_Look_Channels2_at.x, y+k_Around0_Look_Channels2_at.y, last)];
+	float t27 = k_Here_Look_Channels2[nearest(x+k_Here_Look_Channels2_at.x, y+k_Here_Look_Channels2_at.y, last)];
+	float t28 = t26 - t27;
+	float t29 = t28 * t28;
+	float t30 = t25 + t29;
+	float t31 = t21 * t30;
+	float t32 = t20 + t31;
+	float t34 = 1e+00f + t32;
+	float t35 = 1.0f / t34;
+	float t36 = t35 * t35;
+	float t37 = t14 * t36;
+	float t38 = t9 + t37;
+	float t39 = k_Around1_U[nearest(x+k_Around1_U_at.x, y+k_Around1_U_at.y, last)];
+	float t40 = k_Around1_Lambda[nearest(x+k_Around1_Lambda_at.x, y+k_Around1_Lambda_at.y, last)];
+	float t41 = t1 * t40;
+	float t42 = t41 * t41;
+	float t43 = t42 + t7;
+	float t44 = k_Around1_Look_Channels0[nearest(x+k_Around1_Look_Channels0_at.x, y+k_Around1_Look_Channels0_at.y, last)];
+	float t45 = t44 - t17;
+	float t46 = t45 * t45;
+	float t47 = t15 * t46;
+	float t48 = k_Around1_Look_Channels1[nearest(x+k_Around1_Look_Channels1_at.x, y+k_Around1_Look_Channels1_at.y, last)];
+	float t49 = t48 - t23;
+	float t50 = t49 * t49;
+	float t51 = k_Around1_Look_Channels2[nearest(x+k_Around1_Look_Channels2_at.x, y+k_Around1_Look_Channels2_at.y, last)];
+	float t52 = t51 - t27;
+	float t53 = t52 * t52;
+	float t54 = t50 + t53;
+	float t55 = t21 * t54;
+	float t56 = t47 + t55;
+	float t57 = 1e+00f + t56;
+	float t58 = 1.0f / t57;
+	float t59 = t58 * t58;
+	float t60 = t43 * t59;
+	float t61 = t38 + t60;
+	float t62 = k_Around2_U[nearest(x+k_Around2_U_at.x, y+k_Around2_U_at.y, last)];
+	float t63 = k_Around2_Lambda[nearest(x+k_Around2_Lambda_at.x, y+k_Around2_Lambda_at.y, last)];
+	float t64 = t1 * t63;
+	float t65 = t64 * t64;
+	float t66 = t65 + t7;
+	float t67 = k_Around2_Look_Channels0[nearest(x+k_Around2_Look_Channels0_at.x, y+k_Around2_Look_Channels0_at.y, last)];
+	float t68 = t67 - t17;
+	float t69 = t68 * t68;
+	float t70 = t15 * t69;
+	float t71 = k_Around2_Look_Channels1[nearest(x+k_Around2_Look_Channels1_at.x, y+k_Around2_Look_Channels1_at.y, last)];
+	float t72 = t71 - t23;
+	float t73 = t72 * t72;
+	float t74 = k_Around2_Look_Channels2[nearest(x+k_Around2_Look_Channels2_at.x, y+k_Around2_Look_Channels2_at.y, last)];
+	float t75 = t74 - t27;
+	float t76 = t75 * t75;
+	float t77 = t73 + t76;
+	float t78 = t21 * t77;
+	float t79 = t70 + t78;
+	float t80 = 1e+00f + t79;
+	float t81 = 1.0f / t80;
+	float t82 = t81 * t81;
+	float t83 = t66 * t82;
+	float t84 = t61 + t83;
+	float t85 = k_Around3_U[nearest(x+k_Around3_U_at.x, y+k_Around3_U_at.y, last)];
+	float t86 = k_Around3_Lambda[nearest(x+k_Around3_Lambda_at.x, y+k_Around3_Lambda_at.y, last)];
+	float t87 = t1 * t86;
+	float t88 = t87 * t87;
+	float t89 = t88 + t7;
+	float t90 = k_Around3_Look_Channels0[nearest(x+k_Around3_Look_Channels0_at.x, y+k_Around3_Look_Channels0_at.y, last)];
+	float t91 = t90 - t17;
+	float t92 = t91 * t91;
+	float t93 = t15 * t92;
+	float t94 = k_Around3_Look_Channels1[nearest(x+k_Around3_Look_Channels1_at.x, y+k_Around3_Look_Channels1_at.y, last)];
+	float t95 = t94 - t23;
+	float t96 = t95 * t95;
+	float t97 = k_Around3_Look_Channels2[nearest(x+k_Around3_Look_Channels2_at.x, y+k_Around3_Look_Channels2_at.y, last)];
+	float t98 = t97 - t27;
+	float t99 = t98 * t98;
+	float t100 = t96 + t99;
+	float t101 = t21 * t100;
+	float t102 = t93 + t101;
+	float t103 = 1e+00f + t102;
+	float t104 = 1.0f / t103;
+	float t105 = t104 * t104;
+	float t106 = t89 * t105;
+	float t107 = t84 + t106;
+	float t108 = k_Around4_U[nearest(x+k_Around4_U_at.x, y+k_Around4_U_at.y, last)];
+	float t109 = k_Around4_Lambda[nearest(x+k_Around4_Lambda_at.x, y+k_Around4_Lambda_at.y, last)];
+	float t110 = t1 * t109;
+	float t111 = t110 * t110;
+	float t112 = t111 + t7;
+	float t113 = k_Around4_Look_Channels0[nearest(x+k_Around4_Look_Channels0_at.x, y+k_Around4_Look_Channels0_at.y, last)];
+	float t114 = t113 - t17;
+	float t115 = t114 * t114;
+	float t116 = t15 * t115;
+	float t117 = k_Around4_Look_Channels1[nearest(x+k_Around4_Look_Channels1_at.x, y+k_Around4_Look_Channels1_at.y, last)];
+	float t118 = t117 - t23;
+	float t119 = t118 * t118;
+	float t120 = k_Around4_Look_Channels2[nearest(x+k_Around4_Look_Channels2_at.x, y+k_Around4_Look_Channels2_at.y, last)];
+	float t121 = t120 - t27;
+	float t122 = t121 * t121;
+	float t123 = t119 + t122;
+	float t124 = t21 * t123;
+	float t125 = t116 + t124;
+	float t126 = 1e+00f + t125;
+	float t127 = 1.0f / t126;
+	float t128 = t127 * t127;
+	float t129 = t112 * t128;
+	float t130 = t107 + t129;
+	float t131 = k_Around5_U[nearest(x+k_Around5_U_at.x, y+k_Around5_U_at.y, last)];
+	float t132 = k_Around5_Lambda[nearest(x+k_Around5_Lambda_at.x, y+k_Around5_Lambda_at.y, last)];
+	float t133 = t1 * t132;
+	float t134 = t133 * t133;
+	float t135 = t134 + t7;
+	float t136 = k_Around5_Look_Channels0[nearest(x+k_Around5_Look_Channels0_at.x, y+k_Around5_Look_Channels0_at.y, last)];
+	float t137 = t136 - t17;
+	float t138 = t137 * t137;
+	float t139 = t15 * t138;
+	float t140 = k_Around5_Look_Channels1[nearest(x+k_Around5_Look_Channels1_at.x, y+k_Around5_Look_Channels1_at.y, last)];
+	float t141 = t140 - t23;
+	float t142 = t141 * t141;
+	float t143 = k_Around5_Look_Channels2[nearest(x+k_Around5_Look_Channels2_at.x, y+k_Around5_Look_Channels2_at.y, last)];
+	float t144 = t143 - t27;
+	float t145 = t144 * t144;
+	float t146 = t142 + t145;
+	float t147 = t21 * t146;
+	float t148 = t139 + t147;
+	float t149 = 1e+00f + t148;
+	float t150 = 1.0f / t149;
+	float t151 = t150 * t150;
+	float t152 = t135 * t151;
+	float t153 = t130 + t152;
+	float t154 = k_Around6_U[nearest(x+k_Around6_U_at.x, y+k_Around6_U_at.y, last)];
+	float t155 = k_Around6_Lambda[nearest(x+k_Around6_Lambda_at.x, y+k_Around6_Lambda_at.y, last)];
+	float t156 = t1 * t155;
+	float t157 = t156 * t156;
+	float t158 = t157 + t7;
+	float t159 = k_Around6_Look_Channels0[nearest(x+k_Around6_Look_Channels0_at.x, y+k_Around6_Look_Channels0_at.y, last)];
+	float t160 = t159 - t17;
+	float t161 = t160 * t160;
+	float t162 = t15 * t161;
+	float t163 = k_Around6_Look_Channels1[nearest(x+k_Around6_Look_Channels1_at.x, y+k_Around6_Look_Channels1_at.y, last)];
+	float t164 = t163 - t23;
+	float t165 = t164 * t164;
+	float t166 = k_Around6_Look_Channels2[nearest(x+k_Around6_Look_Channels2_at.x, y+k_Around6_Look_Channels2_at.y, last)];
+	float t167 = t166 - t27;
+	float t168 = t167 * t167;
+	float t169 = t165 + t168;
+	float t170 = t21 * t169;
+	float t171 = t162 + t170;
+	float t172 = 1e+00f + t171;
+	float t173 = 1.0f / t172;
+	float t174 = t173 * t173;
+	float t175 = t158 * t174;
+	float t176 = t153 + t175;
+	float t177 = k_Around7_U[nearest(x+k_Around7_U_at.x, y+k_Around7_U_at.y, last)];
+	float t178 = k_Around7_Lambda[nearest(x+k_Around7_Lambda_at.x, y+k_Around7_Lambda_at.y, last)];
+	float t179 = t1 * t178;
+	float t180 = t179 * t179;
+	float t181 = t180 + t7;
+	float t182 = k_Around7_Look_Channels0[nearest(x+k_Around7_Look_Channels0_at.x, y+k_Around7_Look_Channels0_at.y, last)];
+	float t183 = t182 - t17;
+	float t184 = t183 * t183;
+	float t185 = t15 * t184;
+	float t186 = k_Around7_Look_Channels1[nearest(x+k_Around7_Look_Channels1_at.x, y+k_Around7_Look_Channels1_at.y, last)];
+	float t187 = t186 - t23;
+	float t188 = t187 * t187;
+	float t189 = k_Around7_Look_Channels2[nearest(x+k_Around7_Look_Channels2_at.x, y+k_Around7_Look_Channels2_at.y, last)];
+	float t190 = t189 - t27;
+	float t191 = t190 * t190;
+	float t192 = t188 + t191;
+	float t193 = t21 * t192;
+	float t194 = t185 + t193;
+	float t195 = 1e+00f + t194;
+	float t196 = 1.0f / t195;
+	float t197 = t196 * t196;
+	float t198 = t181 * t197;
+	float t199 = t176 + t198;
+	float t201 = as_float(settings[first + 5]) /* k.Polling.Behind */;
+	float t202 = 1e+00f - t4;
+	float t203 = t202 * t202;
+	float t204 = t201 * t203;
+	float t206 = fmin(t204, 4.5e-01f);
+	float t207 = 5e-01f + t206;
+	float t208 = t199 * t207;
+	bool t210 = t10 < t10;
+	float t211 = t210 ? t37 : 0e+00f;
+	bool t212 = t39 < t10;
+	float t213 = t212 ? t60 : 0e+00f;
+	float t214 = t211 + t213;
+	bool t215 = t62 < t10;
+	float t216 = t215 ? t83 : 0e+00f;
+	float t217 = t214 + t216;
+	bool t218 = t85 < t10;
+	float t219 = t218 ? t106 : 0e+00f;
+	float t220 = t217 + t219;
+	bool t221 = t108 < t10;
+	float t222 = t221 ? t129 : 0e+00f;
+	float t223 = t220 + t222;
+	bool t224 = t131 < t10;
+	float t225 = t224 ? t152 : 0e+00f;
+	float t226 = t223 + t225;
+	bool t227 = t154 < t10;
+	float t228 = t227 ? t175 : 0e+00f;
+	float t229 = t226 + t228;
+	bool t230 = t177 < t10;
+	float t231 = t230 ? t198 : 0e+00f;
+	float t232 = t229 + t231;
+	bool t233 = t5 < t10;
+	float t234 = t233 ? t9 : 0e+00f;
+	float t235 = t232 + t234;
+	bool t236 = t235 < t208;
+	float t237 = fmax(-1e+09f, t10);
+	float t238 = t236 ? t237 : -1e+09f;
+	bool t239 = t10 < t39;
+	float t240 = t239 ? t37 : 0e+00f;
+	bool t241 = t39 < t39;
+	float t242 = t241 ? t60 : 0e+00f;
+	float t243 = t240 + t242;
+	bool t244 = t62 < t39;
+	float t245 = t244 ? t83 : 0e+00f;
+	float t246 = t243 + t245;
+	bool t247 = t85 < t39;
+	float t248 = t247 ? t106 : 0e+00f;
+	float t249 = t246 + t248;
+	bool t250 = t108 < t39;
+	float t251 = t250 ? t129 : 0e+00f;
+	float t252 = t249 + t251;
+	bool t253 = t131 < t39;
+	float t254 = t253 ? t152 : 0e+00f;
+	float t255 = t252 + t254;
+	bool t256 = t154 < t39;
+	float t257 = t256 ? t175 : 0e+00f;
+	float t258 = t255 + t257;
+	bool t259 = t177 < t39;
+	float t260 = t259 ? t198 : 0e+00f;
+	float t261 = t258 + t260;
+	bool t262 = t5 < t39;
+	float t263 = t262 ? t9 : 0e+00f;
+	float t264 = t261 + t263;
+	bool t265 = t264 < t208;
+	float t266 = fmax(t238, t39);
+	float t267 = t265 ? t266 : t238;
+	bool t268 = t10 < t62;
+	float t269 = t268 ? t37 : 0e+00f;
+	bool t270 = t39 < t62;
+	float t271 = t270 ? t60 : 0e+00f;
+	float t272 = t269 + t271;
+	bool t273 = t62 < t62;
+	float t274 = t273 ? t83 : 0e+00f;
+	float t275 = t272 + t274;
+	bool t276 = t85 < t62;
+	float t277 = t276 ? t106 : 0e+00f;
+	float t278 = t275 + t277;
+	bool t279 = t108 < t62;
+	float t280 = t279 ? t129 : 0e+00f;
+	float t281 = t278 + t280;
+	bool t282 = t131 < t62;
+	float t283 = t282 ? t152 : 0e+00f;
+	float t284 = t281 + t283;
+	bool t285 = t154 < t62;
+	float t286 = t285 ? t175 : 0e+00f;
+	float t287 = t284 + t286;
+	bool t288 = t177 < t62;
+	float t289 = t288 ? t198 : 0e+00f;
+	float t290 = t287 + t289;
+	bool t291 = t5 < t62;
+	float t292 = t291 ? t9 : 0e+00f;
+	float t293 = t290 + t292;
+	bool t294 = t293 < t208;
+	float t295 = fmax(t267, t62);
+	float t296 = t294 ? t295 : t267;
+	bool t297 = t10 < t85;
+	float t298 = t297 ? t37 : 0e+00f;
+	bool t299 = t39 < t85;
+	float t300 = t299 ? t60 : 0e+00f;
+	float t301 = t298 + t300;
+	bool t302 = t62 < t85;
+	float t303 = t302 ? t83 : 0e+00f;
+	float t304 = t301 + t303;
+	bool t305 = t85 < t85;
+	float t306 = t305 ? t106 : 0e+00f;
+	float t307 = t304 + t306;
+	bool t308 = t108 < t85;
+	float t309 = t308 ? t129 : 0e+00f;
+	float t310 = t307 + t309;
+	bool t311 = t131 < t85;
+	float t312 = t311 ? t152 : 0e+00f;
+	float t313 = t310 + t312;
+	bool t314 = t154 < t85;
+	float t315 = t314 ? t175 : 0e+00f;
+	float t316 = t313 + t315;
+	bool t317 = t177 < t85;
+	float t318 = t317 ? t198 : 0e+00f;
+	float t319 = t316 + t318;
+	bool t320 = t5 < t85;
+	float t321 = t320 ? t9 : 0e+00f;
+	float t322 = t319 + t321;
+	bool t323 = t322 < t208;
+	float t324 = fmax(t296, t85);
+	float t325 = t323 ? t324 : t296;
+	bool t326 = t10 < t108;
+	float t327 = t326 ? t37 : 0e+00f;
+	bool t328 = t39 < t108;
+	float t329 = t328 ? t60 : 0e+00f;
+	float t330 = t327 + t329;
+	bool t331 = t62 < t108;
+	float t332 = t331 ? t83 : 0e+00f;
+	float t333 = t330 + t332;
+	bool t334 = t85 < t108;
+	float t335 = t334 ? t106 : 0e+00f;
+	float t336 = t333 + t335;
+	bool t337 = t108 < t108;
+	float t338 = t337 ? t129 : 0e+00f;
+	float t339 = t336 + t338;
+	bool t340 = t131 < t108;
+	float t341 = t340 ? t152 : 0e+00f;
+	float t342 = t339 + t341;
+	bool t343 = t154 < t108;
+	float t344 = t343 ? t175 : 0e+00f;
+	float t345 = t342 + t344;
+	bool t346 = t177 < t108;
+	float t347 = t346 ? t198 : 0e+00f;
+	float t348 = t345 + t347;
+	bool t349 = t5 < t108;
+	float t350 = t349 ? t9 : 0e+00f;
+	float t351 = t348 + t350;
+	bool t352 = t351 < t208;
+	float t353 = fmax(t325, t108);
+	float t354 = t352 ? t353 : t325;
+	bool t355 = t10 < t131;
+	float t356 = t355 ? t37 : 0e+00f;
+	bool t357 = t39 < t131;
+	float t358 = t357 ? t60 : 0e+00f;
+	float t359 = t356 + t358;
+	bool t360 = t62 < t131;
+	float t361 = t360 ? t83 : 0e+00f;
+	float t362 = t359 + t361;
+	bool t363 = t85 < t131;
+	float t364 = t363 ? t106 : 0e+00f;
+	float t365 = t362 + t364;
+	bool t366 = t108 < t131;
+	float t367 = t366 ? t129 : 0e+00f;
+	float t368 = t365 + t367;
+	bool t369 = t131 < t131;
+	float t370 = t369 ? t152 : 0e+00f;
+	float t371 = t368 + t370;
+	bool t372 = t154 < t131;
+	float t373 = t372 ? t175 : 0e+00f;
+	float t374 = t371 + t373;
+	bool t375 = t177 < t131;
+	float t376 = t375 ? t198 : 0e+00f;
+	float t377 = t374 + t376;
+	bool t378 = t5 < t131;
+	float t379 = t378 ? t9 : 0e+00f;
+	float t380 = t377 + t379;
+	bool t381 = t380 < t208;
+	float t382 = fmax(t354, t131);
+	float t383 = t381 ? t382 : t354;
+	bool t384 = t10 < t154;
+	float t385 = t384 ? t37 : 0e+00f;
+	bool t386 = t39 < t154;
+	float t387 = t386 ? t60 : 0e+00f;
+	float t388 = t385 + t387;
+	bool t389 = t62 < t154;
+	float t390 = t389 ? t83 : 0e+00f;
+	float t391 = t388 + t390;
+	bool t392 = t85 < t154;
+	float t393 = t392 ? t106 : 0e+00f;
+	float t394 = t391 + t393;
+	bool t395 = t108 < t154;
+	float t396 = t395 ? t129 : 0e+00f;
+	float t397 = t394 + t396;
+	bool t398 = t131 < t154;
+	float t399 = t398 ? t152 : 0e+00f;
+	float t400 = t397 + t399;
+	bool t401 = t154 < t154;
+	float t402 = t401 ? t175 : 0e+00f;
+	float t403 = t400 + t402;
+	bool t404 = t177 < t154;
+	float t405 = t404 ? t198 : 0e+00f;
+	float t406 = t403 + t405;
+	bool t407 = t5 < t154;
+	float t408 = t407 ? t9 : 0e+00f;
+	float t409 = t406 + t408;
+	bool t410 = t409 < t208;
+	float t411 = fmax(t383, t154);
+	float t412 = t410 ? t411 : t383;
+	bool t413 = t10 < t177;
+	float t414 = t413 ? t37 : 0e+00f;
+	bool t415 = t39 < t177;
+	float t416 = t415 ? t60 : 0e+00f;
+	float t417 = t414 + t416;
+	bool t418 = t62 < t177;
+	float t419 = t418 ? t83 : 0e+00f;
+	float t420 = t417 + t419;
+	bool t421 = t85 < t177;
+	float t422 = t421 ? t106 : 0e+00f;
+	float t423 = t420 + t422;
+	bool t424 = t108 < t177;
+	float t425 = t424 ? t129 : 0e+00f;
+	float t426 = t423 + t425;
+	bool t427 = t131 < t177;
+	float t428 = t427 ? t152 : 0e+00f;
+	float t429 = t426 + t428;
+	bool t430 = t154 < t177;
+	float t431 = t430 ? t175 : 0e+00f;
+	float t432 = t429 + t431;
+	bool t433 = t177 < t177;
+	float t434 = t433 ? t198 : 0e+00f;
+	float t435 = t432 + t434;
+	bool t436 = t5 < t177;
+	float t437 = t436 ? t9 : 0e+00f;
+	float t438 = t435 + t437;
+	bool t439 = t438 < t208;
+	float t440 = fmax(t412, t177);
+	float t441 = t439 ? t440 : t412;
+	bool t442 = t10 < t5;
+	float t443 = t442 ? t37 : 0e+00f;
+	bool t444 = t39 < t5;
+	float t445 = t444 ? t60 : 0e+00f;
+	float t446 = t443 + t445;
+	bool t447 = t62 < t5;
+	float t448 = t447 ? t83 : 0e+00f;
+	float t449 = t446 + t448;
+	bool t450 = t85 < t5;
+	float t451 = t450 ? t106 : 0e+00f;
+	float t452 = t449 + t451;
+	bool t453 = t108 < t5;
+	float t454 = t453 ? t129 : 0e+00f;
+	float t455 = t452 + t454;
+	bool t456 = t131 < t5;
+	float t457 = t456 ? t152 : 0e+00f;
+	float t458 = t455 + t457;
+	bool t459 = t154 < t5;
+	float t460 = t459 ? t175 : 0e+00f;
+	float t461 = t458 + t460;
+	bool t462 = t177 < t5;
+	float t463 = t462 ? t198 : 0e+00f;
+	float t464 = t461 + t463;
+	bool t465 = t5 < t5;
+	float t466 = t465 ? t9 : 0e+00f;
+	float t467 = t464 + t466;
+	bool t468 = t467 < t208;
+	float t469 = fmax(t441, t5);
+	float t470 = t468 ? t469 : t441;
+	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t470;
+}
+
+kernel void PoolAlike(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_LikeAhead, int2 k_LikeAhead_at,
+		global const float *restrict k_LikeBehind, int2 k_LikeBehind_at,
+		global const float *restrict k_Here_Planes0, int2 k_Here_Planes0_at,
+		global const float *restrict k_Ahead_Planes0, int2 k_Ahead_Planes0_at,
+		global const float *restrict k_Behind_Planes0, int2 k_Behind_Planes0_at,
+		global float *restrict k_Out_Planes0, int2 k_Out_Planes0_at,
+		global const float *restrict k_Here_Planes1, int2 k_Here_Planes1_at,
+		global const float *restrict k_Ahead_Planes1, int2 k_Ahead_Planes1_at,
+		global const float *restrict k_Behind_Planes1, int2 k_Behind_Planes1_at,
+		global float *restrict k_Out_Planes1, int2 k_Out_Planes1_at,
+		global const float *restrict k_Here_Planes2, int2 k_Here_Planes2_at,
+		global const float *restrict k_Ahead_Planes2, int2 k_Ahead_Planes2_at,
+		global const float *restrict k_Behind_Planes2, int2 k_Behind_Planes2_at,
+		global float *restrict k_Out_Planes2, int2 k_Out_Planes2_at,
+		global const float *restrict k_Here_Planes3, int2 k_Here_Planes3_at,
+		global const float *restrict k_Ahead_Planes3, int2 k_Ahead_Planes3_at,
+		global const float *restrict k_Behind_Planes3, int2 k_Behind_Planes3_at,
+		global float *restrict k_Out_Planes3, int2 k_Out_Planes3_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_LikeAhead[nearest(x+k_LikeAhead_at.x, y+k_LikeAhead_at.y, last)];
+	float t1 = k_LikeBehind[nearest(x+k_LikeBehind_at.x, y+k_LikeBehind_at.y, last)];
+	float t3 = 1e+00f + t0;
+	float t4 = t3 + t1;
+	float t5 = 1.0f / t4;
+	float t6 = k_Here_Planes0[nearest(x+k_Here_Planes0_at.x, y+k_Here_Planes0_at.y, last)];
+	float t7 = t5 * t6;
+	float t8 = t5 * t0;
+	float t9 = k_Ahead_Planes0[nearest(x+k_Ahead_Planes0_at.x, y+k_Ahead_Planes0_at.y, last)];
+	float t10 = t8 * t9;
+	float t11 = t7 + t10;
+	float t12 = t5 * t1;
+	float t13 = k_Behind_Planes0[nearest(x+k_Behind_Planes0_at.x, y+k_Behind_Planes0_at.y, last)];
+	float t14 = t12 * t13;
+	float t15 = t11 + t14;
+	k_Out_Planes0[k_Out_Planes0_at.x + y * (last.x + 1) + x] = t15;
+	float t17 = k_Here_Planes1[nearest(x+k_Here_Planes1_at.x, y+k_Here_Planes1_at.y, last)];
+	float t18 = t5 * t17;
+	float t19 = k_Ahead_Planes1[nearest(x+k_Ahead_Planes1_at.x, y+k_Ahead_Planes1_at.y, last)];
+	float t20 = t8 * t19;
+	float t21 = t18 + t20;
+	float t22 = k_Behind_Planes1[nearest(x+k_Behind_Planes1_at.x, y+k_Behind_Planes1_at.y, last)];
+	float t23 = t12 * t22;
+	float t24 = t21 + t23;
+	k_Out_Planes1[k_Out_Planes1_at.x + y * (last.x + 1) + x] = t24;
+	float t26 = k_Here_Planes2[nearest(x+k_Here_Planes2_at.x, y+k_Here_Planes2_at.y, last)];
+	float t27 = t5 * t26;
+	float t28 = k_Ahead_Planes2[nearest(x+k_Ahead_Planes2_at.x, y+k_Ahead_Planes2_at.y, last)];
+	float t29 = t8 * t28;
+	float t30 = t27 + t29;
+	float t31 = k_Behind_Planes2[nearest(x+k_Behind_Planes2_at.x, y+k_Behind_Planes2_at.y, last)];
+	float t32 = t12 * t31;
+	float t33 = t30 + t32;
+	k_Out_Planes2[k_Out_Planes2_at.x + y * (last.x + 1) + x] = t33;
+	float t35 = k_Here_Planes3[nearest(x+k_Here_Planes3_at.x, y+k_Here_Planes3_at.y, last)];
+	float t36 = t5 * t35;
+	float t37 = k_Ahead_Planes3[nearest(x+k_Ahead_Planes3_at.x, y+k_Ahead_Planes3_at.y, last)];
+	float t38 = t8 * t37;
+	float t39 = t36 + t38;
+	float t40 = k_Behind_Planes3[nearest(x+k_Behind_Planes3_at.x, y+k_Behind_Planes3_at.y, last)];
+	float t41 = t12 * t40;
+	float t42 = t39 + t41;
+	k_Out_Planes3[k_Out_Planes3_at.x + y * (last.x + 1) + x] = t42;
+}
+
+kernel void PoolMisfits(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Misfits_Held, int2 k_Misfits_Held_at,
+		global const float *restrict k_Misfits_Least, int2 k_Misfits_Least_at,
+		global float *restrict k_Out, int2 k_Out_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = as_float(settings[first + 0]) /* k.Labelling.PoolHeld */;
+	float t1 = k_Misfits_Held[nearest(x-1+k_Misfits_Held_at.x, y-1+k_Misfits_Held_at.y, last)];
+	float t2 = k_Misfits_Held[nearest(x+k_Misfits_Held_at.x, y-1+k_Misfits_Held_at.y, last)];
+	float t3 = t1 + t2;
+	float t4 = k_Misfits_Held[nearest(x+1+k_Misfits_Held_at.x, y-1+k_Misfits_Held_at.y, last)];
+	float t5 = t3 + t4;
+	float t6 = k_Misfits_Held[nearest(x-1+k_Misfits_Held_at.x, y+k_Misfits_Held_at.y, last)];
+	float t7 = k_Misfits_Held[nearest(x+k_Misfits_Held_at.x, y+k_Misfits_Held_at.y, last)];
+	float t8 = t6 + t7;
+	float t9 = k_Misfits_Held[nearest(x+1+k_Misfits_Held_at.x, y+k_Misfits_Held_at.y, last)];
+	float t10 = t8 + t9;
+	float t11 = t5 + t10;
+	float t12 = k_Misfits_Held[nearest(x-1+k_Misfits_Held_at.x, y+1+k_Misfits_Held_at.y, last)];
+	float t13 = k_Misfits_Held[nearest(x+k_Misfits_Held_at.x, y+1+k_Misfits_Held_at.y, last)];
+	float t14 = t12 + t13;
+	float t15 = k_Misfits_Held[nearest(x+1+k_Misfits_Held_at.x, y+1+k_Misfits_Held_at.y, last)];
+	float t16 = t14 + t15;
+	float t17 = t11 + t16;
+	float t19 = t17 * 1.1111111e-01f;
+	float t20 = t0 * t19;
+	float t21 = as_float(settings[first + 1]) /* k.Labelling.PoolLeast */;
+	float t22 = k_Misfits_Least[nearest(x-1+k_Misfits_Least_at.x, y-1+k_Misfits_Least_at.y, last)];
+	float t23 = k_Misfits_Least[nearest(x+k_Misfits_Least_at.x, y-1+k_Misfits_Least_at.y, last)];
+	float t24 = t22 + t23;
+	float t25 = k_Misfits_Least[nearest(x+1+k_Misfits_Least_at.x, y-1+k_Misfits_Least_at.y, last)];
+	float t26 = t24 + t25;
+	float t27 = k_Misfits_Least[nearest(x-1+k_Misfits_Least_at.x, y+k_Misfits_Least_at.y, last)];
+	float t28 = k_Misfits_Least[nearest(x+k_Misfits_Least_at.x, y+k_Misfits_Least_at.y, last)];
+	float t29 = t27 + t28;
+	float t30 = k_Misfits_Least[nearest(x+1+k_Misfits_Least_at.x, y+k_Misfits_Least_at.y, last)];
+	float t31 = t29 + t30;
+	float t32 = t26 + t31;
+	float t33 = k_Misfits_Least[nearest(x-1+k_Misfits_Least_at.x, y+1+k_Misfits_Least_at.y, last)];
+	float t34 = k_Misfits_Least[nearest(x+k_Misfits_Least_at.x, y+1+k_Misfits_Least_at.y, last)];
+	float t35 = t33 + t34;
+	float t36 = k_Misfits_Least[nearest(x+1+k_Misfits_Least_at.x, y+1+k_Misfits_Least_at.y, last)];
+	float t37 = t35 + t36;
+	float t38 = t32 + t37;
+	float t39 = t38 * 1.1111111e-01f;
+	float t40 = t21 * t39;
+	float t41 = t20 + t40;
+	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t41;
+}
+
+kernel void PoolWide(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_In, int2 k_In_at,
+		global float *restrict k_Out, int2 k_Out_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_In[nearest(x-3+k_In_at.x, y-3+k_In_at.y, last)];
+	float t1 = k_In[nearest(x+k_In_at.x, y-3+k_In_at.y, last)];
+	float t2 = t0 + t1;
+	float t3 = k_In[nearest(x+3+k_In_at.x, y-3+k_In_at.y, last)];
+	float t4 = t2 + t3;
+	float t5 = k_In[nearest(x-3+k_In_at.x, y+k_In_at.y, last)];
+	float t6 = k_In[nearest(x+k_In_at.x, y+k_In_at.y, last)];
+	float t7 = t5 + t6;
+	float t8 = k_In[nearest(x+3+k_In_at.x, y+k_In_at.y, last)];
+	float t9 = t7 + t8;
+	float t10 = t4 + t9;
+	float t11 = k_In[nearest(x-3+k_In_at.x, y+3+k_In_at.y, last)];
+	float t12 = k_In[nearest(x+k_In_at.x, y+3+k_In_at.y, last)];
+	float t13 = t11 + t12;
+	float t14 = k_In[nearest(x+3+k_In_at.x, y+3+k_In_at.y, last)];
+	float t15 = t13 + t14;
+	float t16 = t10 + t15;
+	float t18 = t16 * 1.1111111e-01f;
+	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t18;
+}
+
+kernel void Prefer(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Before_U, int2 k_Before_U_at,
+		global const float *restrict k_Before_Cost, int2 k_Before_Cost_at,
+		global const float *restrict k_Places_Base, int2 k_Places_Base_at,
+		global const float *restrict k_Places_U, int2 k_Places_U_at,
+		global const float *restrict k_Costs_Planes0, int2 k_Costs_Planes0_at,
+		global const float *restrict k_Costs_Planes1, int2 k_Costs_Planes1_at,
+		global const float *restrict k_Costs_Planes2, int2 k_Costs_Planes2_at,
+		global const float *restrict k_Costs_Planes3, int2 k_Costs_Planes3_at,
+		global float *restrict k_Out_U, int2 k_Out_U_at,
+		global float *restrict k_Out_Cost, int2 k_Out_Cost_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_Before_U[nearest(x+k_Before_U_at.x, y+k_Before_U_at.y, last)];
+	float t1 = k_Before_Cost[nearest(x+k_Before_Cost_at.x, y+k_Before_Cost_at.y, last)];
+	int t2 = x;
+	float t3 = (float)t2;
+	float t4 = k_Places_Base[nearest(x+k_Places_Base_at.x, y+k_Places_Base_at.y, last)];
+	float t5 = k_Places_U[nearest(x+k_Places_U_at.x, y+k_Places_U_at.y, last)];
+	float t6 = t4 + t5;
+	float t7 = t3 - t6;
+	bool t8 = t3 < t7;
+	float t10 = as_float(settings[first + 0]) /* k.Places.Scanning.Near */;
+	float t11 = t8 ? 1e+09f : t10;
+	float t12 = k_Costs_Planes0[nearest(x+k_Costs_Planes0_at.x, y+k_Costs_Planes0_at.y, last)];
+	float t13 = as_float(settings[first + 1]) /* k.Places.Scanning.Lead */;
+	float t14 = t7 + t13;
+	int t15 = convert_int_sat(rint(t14));
+	int t17 = (uint)t15 - 8;
+	int t19 = max(t17, 0);
+	int t20 = as_int(settings[first + 2]) /* k.Places.Place */;
+	int t21 = (uint)t20 - t19;
+	int t23 = t21 & 15;
+	int t24 = (uint)t19 + t23;
+	float t25 = (float)t24;
+	float t26 = t7 - t25;
+	int t27 = as_int(t26);
+	int t29 = t27 & 2147483647;
+	float t30 = as_float(t29);
+	bool t31 = t11 < t30;
+	float t32 = as_float(settings[first + 3]) /* k.Places.Scanning.Handicap.Share */;
+	float t33 = t32 * t12;
+	float t34 = t12 + t33;
+	float t35 = as_float(settings[first + 4]) /* k.Places.Scanning.Handicap.Amount */;
+	float t36 = t34 + t35;
+	float t37 = t31 ? t36 : t12;
+	bool t38 = t37 < t1;
+	float t40 = t31 ? t26 : 0e+00f;
+	float t41 = t5 + t40;
+	float t42 = t38 ? t41 : t0;
+	float t43 = fmin(t37, t1);
+	float t44 = k_Costs_Planes1[nearest(x+k_Costs_Planes1_at.x, y+k_Costs_Planes1_at.y, last)];
+	int t46 = (uint)t20 + 1;
+	int t47 = (uint)t46 - t19;
+	int t48 = t47 & 15;
+	int t49 = (uint)t19 + t48;
+	float t50 = (float)t49;
+	float t51 = t7 - t50;
+	int t52 = as_int(t51);
+	int t53 = t52 & 2147483647;
+	float t54 = as_float(t53);
+	bool t55 = t11 < t54;
+	float t56 = t32 * t44;
+	float t57 = t44 + t56;
+	float t58 = t57 + t35;
+	float t59 = t55 ? t58 : t44;
+	bool t60 = t59 < t43;
+	float t61 = t55 ? t51 : 0e+00f;
+	float t62 = t5 + t61;
+	float t63 = t60 ? t62 : t42;
+	float t64 = fmin(t59, t43);
+	float t65 = k_Costs_Planes2[nearest(x+k_Costs_Planes2_at.x, y+k_Costs_Planes2_at.y, last)];
+	int t67 = (uint)t20 + 2;
+	int t68 = (uint)t67 - t19;
+	int t69 = t68 & 15;
+	int t70 = (uint)t19 + t69;
+	float t71 = (float)t70;
+	float t72 = t7 - t71;
+	int t73 = as_int(t72);
+	int t74 = t73 & 2147483647;
+	float t75 = as_float(t74);
+	bool t76 = t11 < t75;
+	float t77 = t32 * t65;
+	float t78 = t65 + t77;
+	float t79 = t78 + t35;
+	float t80 = t76 ? t79 : t65;
+	bool t81 = t80 < t64;
+	float t82 = t76 ? t72 : 0e+00f;
+	float t83 = t5 + t82;
+	float t84 = t81 ? t83 : t63;
+	float t85 = fmin(t80, t64);
+	float t86 = k_Costs_Planes3[nearest(x+k_Costs_Planes3_at.x, y+k_Costs_Planes3_at.y, last)];
+	int t88 = (uint)t20 + 3;
+	int t89 = (uint)t88 - t19;
+	int t90 = t89 & 15;
+	int t91 = (uint)t19 + t90;
+	float t92 = (float)t91;
+	float t93 = t7 - t92;
+	int t94 = as_int(t93);
+	int t95 = t94 & 2147483647;
+	float t96 = as_float(t95);
+	bool t97 = t11 < t96;
+	float t98 = t32 * t86;
+	float t99 = t86 + t98;
+	float t100 = t99 + t35;
+	float t101 = t97 ? t100 : t86;
+	bool t102 = t101 < t85;
+	float t103 = t97 ? t93 : 0e+00f;
+	float t104 = t5 + t103;
+	float t105 = t102 ? t104 : t84;
+	float t106 = fmin(t101, t85);
+	k_Out_U[k_Out_U_at.x + y * (last.x + 1) + x] = t105;
+	k_Out_Cost[k_Out_Cost_at.x + y * (last.x + 1) + x] = t106;
+}
+
+kernel void Probe(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Places_Base, int2 k_Places_Base_at,
+		global const float *restrict k_Places_U, int2 k_Places_U_at,
+		global const int *restrict k_First, int2 k_First_at,
+		global const int *restrict k_Second, int2 k_Second_at,
+		global float *restrict k_Out_Planes0, int2 k_Out_Planes0_at,
+		global float *restrict k_Out_Planes1, int2 k_Out_Planes1_at,
+		global float *restrict k_Out_Planes2, int2 k_Out_Planes2_at,
+		global float *restrict k_Out_Planes3, int2 k_Out_Planes3_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	int t0 = x;
+	float t1 = (float)t0;
+	float t2 = k_Places_Base[nearest(x+k_Places_Base_at.x, y+k_Places_Base_at.y, last)];
+	float t3 = k_Places_U[nearest(x+k_Places_U_at.x, y+k_Places_U_at.y, last)];
+	float t4 = t2 + t3;
+	float t5 = t1 - t4;
+	float t6 = as_float(settings[first + 0]) /* k.Places.Scanning.Lead */;
+	float t7 = t5 + t6;
+	int t8 = convert_int_sat(rint(t7));
+	int t10 = (uint)t8 - 8;
+	int t12 = max(t10, 0);
+	int t13 = as_int(settings[first + 1]) /* k.Places.Place */;
+	int t14 = (uint)t13 - t12;
+	int t16 = t14 & 15;
+	int t17 = (uint)t12 + t16;
+	int t18 = (uint)t0 - t17;
+	int t19 = k_First[nearest(x+k_First_at.x, y+k_First_at.y, last)];
+	int t20 = y;
+	int t21 = k_Second[nearest(t18, t20, k_Second_at)];
+	int t22 = byteDistance(t19, t21);
+	float t23 = (float)t22;
+	bool t24 = t18 < 0;
+	float t25 = as_float(settings[first + 2]) /* k.Places.Scanning.Outside */;
+	float t26 = as_float(settings[first + 3]) /* k.Places.Scanning.Cap */;
+	float t27 = fmin(t23, t26);
+	float t28 = t24 ? t25 : t27;
+	k_Out_Planes0[k_Out_Planes0_at.x + y * (last.x + 1) + x] = t28;
+	int t31 = (uint)t13 + 1;
+	int t32 = (uint)t31 - t12;
+	int t33 = t32 & 15;
+	int t34 = (uint)t12 + t33;
+	int t35 = (uint)t0 - t34;
+	int t36 = k_Second[nearest(t35, t20, k_Second_at)];
+	int t37 = byteDistance(t19, t36);
+	float t38 = (float)t37;
+	bool t39 = t35 < 0;
+	float t40 = fmin(t38, t26);
+	float t41 = t39 ? t25 : t40;
+	k_Out_Planes1[k_Out_Planes1_at.x + y * (last.x + 1) + x] = t41;
+	int t44 = (uint)t13 + 2;
+	int t45 = (uint)t44 - t12;
+	int t46 = t45 & 15;
+	int t47 = (uint)t12 + t46;
+	int t48 = (uint)t0 - t47;
+	int t49 = k_Second[nearest(t48, t20, k_Second_at)];
+	int t50 = byteDistance(t19, t49);
+	float t51 = (float)t50;
+	bool t52 = t48 < 0;
+	float t53 = fmin(t51, t26);
+	float t54 = t52 ? t25 : t53;
+	k_Out_Planes2[k_Out_Planes2_at.x + y * (last.x + 1) + x] = t54;
+	int t57 = (uint)t13 + 3;
+	int t58 = (uint)t57 - t12;
+	int t59 = t58 & 15;
+	int t60 = (uint)t12 + t59;
+	int t61 = (uint)t0 - t60;
+	int t62 = k_Second[nearest(t61, t20, k_Second_at)];
+	int t63 = byteDistance(t19, t62);
+	float t64 = (float)t63;
+	bool t65 = t61 < 0;
+	float t66 = fmin(t64, t26);
+	float t67 = t65 ? t25 : t66;
+	k_Out_Planes3[k_Out_Planes3_at.x + y * (last.x + 1) + x] = t67;
+}
+
+kernel void Product(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_First, int2 k_First_at,
+		global const float *restrict k_Second, int2 k_Second_at,
+		global float *restrict k_Out, int2 k_Out_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_First[nearest(x+k_First_at.x, y+k_First_at.y, last)];
+	float t1 = k_Second[nearest(x+k_Second_at.x, y+k_Second_at.y, last)];
+	float t2 = t0 * t1;
+	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t2;
+}
+
+kernel void Project(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_In, int2 k_In_at,
+		global const float *restrict k_Surplus, int2 k_Surplus_at,
+		global float *restrict k_Out, int2 k_Out_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_In[nearest(x+k_In_at.x, y+k_In_at.y, last)];
+	float t1 = k_Surplus[nearest(x+k_Surplus_at.x, y+k_Surplus_at.y, last)];
+	float t2 = t0 - t1;
+	float t4 = fmax(t2, 0e+00f);
+	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t4;
+}
+
 kernel void Recall(global const int *restrict settings, int first, int2 last,
 		global const float *restrict k_Previous_Flow_U, int2 k_Previous_Flow_U_at,
 		global const float *restrict k_Previous_Flow_V, int2 k_Previous_Flow_V_at,
@@ -1283,6 +2881,110 @@ kernel void Recall(global const int *restrict settings, int first, int2 last,
 	float t70 = k_Previous_Lambda[nearest(t16, t17, k_Previous_Lambda_at)];
 	float t71 = t69 ? 0e+00f : t70;
 	k_Out_Lambda[k_Out_Lambda_at.x + y * (last.x + 1) + x] = t71;
+}
+
+kernel void Remember(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Change, int2 k_Change_at,
+		global const float *restrict k_Noise, int2 k_Noise_at,
+		global const float *restrict k_Noisy, int2 k_Noisy_at,
+		global float *restrict k_Out, int2 k_Out_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_Change[nearest(x-1+k_Change_at.x, y-1+k_Change_at.y, last)];
+	float t1 = k_Change[nearest(x+k_Change_at.x, y-1+k_Change_at.y, last)];
+	float t2 = t0 + t1;
+	float t3 = k_Change[nearest(x+1+k_Change_at.x, y-1+k_Change_at.y, last)];
+	float t4 = t2 + t3;
+	float t5 = k_Change[nearest(x-1+k_Change_at.x, y+k_Change_at.y, last)];
+	float t6 = k_Change[nearest(x+k_Change_at.x, y+k_Change_at.y, last)];
+	float t7 = t5 + t6;
+	float t8 = k_Change[nearest(x+1+k_Change_at.x, y+k_Change_at.y, last)];
+	float t9 = t7 + t8;
+	float t10 = t4 + t9;
+	float t11 = k_Change[nearest(x-1+k_Change_at.x, y+1+k_Change_at.y, last)];
+	float t12 = k_Change[nearest(x+k_Change_at.x, y+1+k_Change_at.y, last)];
+	float t13 = t11 + t12;
+	float t14 = k_Change[nearest(x+1+k_Change_at.x, y+1+k_Change_at.y, last)];
+	float t15 = t13 + t14;
+	float t16 = t10 + t15;
+	float t18 = t16 * 1.1111111e-01f;
+	float t19 = k_Change[nearest(x-2+k_Change_at.x, y-2+k_Change_at.y, last)];
+	float t20 = k_Change[nearest(x+k_Change_at.x, y-2+k_Change_at.y, last)];
+	float t21 = t19 + t20;
+	float t22 = k_Change[nearest(x+2+k_Change_at.x, y-2+k_Change_at.y, last)];
+	float t23 = t21 + t22;
+	float t24 = k_Change[nearest(x-2+k_Change_at.x, y+k_Change_at.y, last)];
+	float t25 = t24 + t6;
+	float t26 = k_Change[nearest(x+2+k_Change_at.x, y+k_Change_at.y, last)];
+	float t27 = t25 + t26;
+	float t28 = t23 + t27;
+	float t29 = k_Change[nearest(x-2+k_Change_at.x, y+2+k_Change_at.y, last)];
+	float t30 = k_Change[nearest(x+k_Change_at.x, y+2+k_Change_at.y, last)];
+	float t31 = t29 + t30;
+	float t32 = k_Change[nearest(x+2+k_Change_at.x, y+2+k_Change_at.y, last)];
+	float t33 = t31 + t32;
+	float t34 = t28 + t33;
+	float t35 = t34 * 1.1111111e-01f;
+	float t36 = t18 + t35;
+	float t38 = t0 * t0;
+	float t39 = t1 * t1;
+	float t40 = t38 + t39;
+	float t41 = t3 * t3;
+	float t42 = t40 + t41;
+	float t43 = t5 * t5;
+	float t44 = t6 * t6;
+	float t45 = t43 + t44;
+	float t46 = t8 * t8;
+	float t47 = t45 + t46;
+	float t48 = t42 + t47;
+	float t49 = t11 * t11;
+	float t50 = t12 * t12;
+	float t51 = t49 + t50;
+	float t52 = t14 * t14;
+	float t53 = t51 + t52;
+	float t54 = t48 + t53;
+	float t55 = t54 * 1.1111111e-01f;
+	float t56 = t19 * t19;
+	float t57 = t20 * t20;
+	float t58 = t56 + t57;
+	float t59 = t22 * t22;
+	float t60 = t58 + t59;
+	float t61 = t24 * t24;
+	float t62 = t61 + t44;
+	float t63 = t26 * t26;
+	float t64 = t62 + t63;
+	float t65 = t60 + t64;
+	float t66 = t29 * t29;
+	float t67 = t30 * t30;
+	float t68 = t66 + t67;
+	float t69 = t32 * t32;
+	float t70 = t68 + t69;
+	float t71 = t65 + t70;
+	float t72 = t71 * 1.1111111e-01f;
+	float t73 = t55 + t72;
+	float t74 = 5e-01f * t73;
+	float t75 = k_Noise[nearest(x+k_Noise_at.x, y+k_Noise_at.y, last)];
+	float t76 = t75 * t75;
+	float t78 = t76 + 1e-12f;
+	float t79 = as_float(settings[first + 0]) /* k.Remembering.Shift */;
+	float t80 = 5e-01f * t36;
+	float t81 = t80 * t80;
+	float t82 = t79 * t81;
+	float t83 = t78 + t82;
+	float t84 = as_float(settings[first + 1]) /* k.Remembering.Stir */;
+	float t85 = t74 - t78;
+	float t87 = fmax(t85, 0e+00f);
+	float t88 = t84 * t87;
+	float t89 = t83 + t88;
+	float t90 = 1.0f / t89;
+	float t91 = t78 * t90;
+	float t92 = k_Noisy[nearest(x+k_Noisy_at.x, y+k_Noisy_at.y, last)];
+	float t93 = as_float(settings[first + 2]) /* k.Remembering.Share */;
+	float t94 = t93 * t91;
+	float t95 = t94 * t91;
+	float t96 = t95 * t6;
+	float t97 = t92 + t96;
+	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t97;
 }
 
 kernel void Resemble(global const int *restrict settings, int first, int2 last,
@@ -1475,6 +3177,39 @@ kernel void Reweigh(global const int *restrict settings, int first, int2 last,
 	k_Lambda[k_Lambda_at.x + y * (last.x + 1) + x] = t46;
 }
 
+kernel void Roughness(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_U, int2 k_U_at,
+		global const float *restrict k_Links_East, int2 k_Links_East_at,
+		global const float *restrict k_Links_South, int2 k_Links_South_at,
+		global float *restrict k_Out, int2 k_Out_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_U[nearest(x+1+k_U_at.x, y+k_U_at.y, last)];
+	float t1 = k_U[nearest(x+k_U_at.x, y+k_U_at.y, last)];
+	float t2 = t0 - t1;
+	float t3 = k_U[nearest(x+k_U_at.x, y+1+k_U_at.y, last)];
+	float t4 = t3 - t1;
+	float t5 = t2 * t2;
+	float t6 = t4 * t4;
+	float t7 = t5 + t6;
+	float t9 = k_Links_East[nearest(x+k_Links_East_at.x, y+k_Links_East_at.y, last)];
+	float t10 = k_Links_South[nearest(x+k_Links_South_at.x, y+k_Links_South_at.y, last)];
+	float t11 = t9 + t10;
+	float t12 = 5e-01f * t11;
+	float t13 = as_float(settings[first + 0]) /* k.Smoothness.Squared */;
+	float t14 = fmax(t7, t13);
+	float t15 = 1.0f / sqrt(t14);
+	float t16 = 1.0f / t15;
+	float t17 = t12 * t16;
+	float t18 = t7 + t14;
+	float t19 = t18 * t15;
+	float t20 = as_float(settings[first + 1]) /* k.Smoothness.Threshold */;
+	float t21 = t19 - t20;
+	float t22 = 5e-01f * t21;
+	float t23 = t17 * t22;
+	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t23;
+}
+
 kernel void Sample(global const int *restrict settings, int first, int2 last,
 		global const float *restrict k_In, int2 k_In_at,
 		global float *restrict k_Out, int2 k_Out_at) {
@@ -1492,6 +3227,59 @@ kernel void Sample(global const int *restrict settings, int first, int2 last,
 	int t9 = (uint)t5 + t8;
 	float t10 = k_In[nearest(t4, t9, k_In_at)];
 	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t10;
+}
+
+kernel void Shortlist(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_First_Planes0, int2 k_First_Planes0_at,
+		global const float *restrict k_First_Planes1, int2 k_First_Planes1_at,
+		global const float *restrict k_First_Planes2, int2 k_First_Planes2_at,
+		global const float *restrict k_First_Planes3, int2 k_First_Planes3_at,
+		global const float *restrict k_Second_Planes0, int2 k_Second_Planes0_at,
+		global const float *restrict k_Second_Planes1, int2 k_Second_Planes1_at,
+		global const float *restrict k_Second_Planes2, int2 k_Second_Planes2_at,
+		global const float *restrict k_Second_Planes3, int2 k_Second_Planes3_at,
+		global float *restrict k_Out_Planes0, int2 k_Out_Planes0_at,
+		global float *restrict k_Out_Planes1, int2 k_Out_Planes1_at,
+		global float *restrict k_Out_Planes2, int2 k_Out_Planes2_at,
+		global float *restrict k_Out_Planes3, int2 k_Out_Planes3_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_First_Planes0[nearest(x+k_First_Planes0_at.x, y+k_First_Planes0_at.y, last)];
+	float t1 = k_First_Planes1[nearest(x+k_First_Planes1_at.x, y+k_First_Planes1_at.y, last)];
+	float t2 = k_First_Planes2[nearest(x+k_First_Planes2_at.x, y+k_First_Planes2_at.y, last)];
+	float t3 = k_First_Planes3[nearest(x+k_First_Planes3_at.x, y+k_First_Planes3_at.y, last)];
+	float t4 = fmax(t0, t1);
+	float t5 = fmin(t0, t1);
+	float t6 = fmax(t2, t3);
+	float t7 = fmin(t2, t3);
+	float t8 = fmax(t4, t6);
+	float t9 = fmin(t4, t6);
+	float t10 = fmax(t5, t7);
+	float t11 = fmin(t5, t7);
+	float t12 = fmax(t10, t9);
+	float t13 = fmin(t10, t9);
+	float t14 = k_Second_Planes0[nearest(x+k_Second_Planes0_at.x, y+k_Second_Planes0_at.y, last)];
+	float t15 = k_Second_Planes1[nearest(x+k_Second_Planes1_at.x, y+k_Second_Planes1_at.y, last)];
+	float t16 = k_Second_Planes2[nearest(x+k_Second_Planes2_at.x, y+k_Second_Planes2_at.y, last)];
+	float t17 = k_Second_Planes3[nearest(x+k_Second_Planes3_at.x, y+k_Second_Planes3_at.y, last)];
+	float t18 = fmax(t14, t15);
+	float t19 = fmin(t14, t15);
+	float t20 = fmax(t16, t17);
+	float t21 = fmin(t16, t17);
+	float t22 = fmax(t18, t20);
+	float t23 = fmin(t18, t20);
+	float t24 = fmax(t19, t21);
+	float t25 = fmin(t19, t21);
+	float t26 = fmax(t24, t23);
+	float t27 = fmin(t24, t23);
+	float t28 = fmax(t8, t25);
+	k_Out_Planes0[k_Out_Planes0_at.x + y * (last.x + 1) + x] = t28;
+	float t30 = fmax(t12, t27);
+	k_Out_Planes1[k_Out_Planes1_at.x + y * (last.x + 1) + x] = t30;
+	float t32 = fmax(t13, t26);
+	k_Out_Planes2[k_Out_Planes2_at.x + y * (last.x + 1) + x] = t32;
+	float t34 = fmax(t11, t22);
+	k_Out_Planes3[k_Out_Planes3_at.x + y * (last.x + 1) + x] = t34;
 }
 
 kernel void ShrinkGradient(global const int *restrict settings, int first, int2 last,
@@ -2413,6 +4201,25 @@ kernel void Stack(global const int *restrict settings, int first, int2 last,
 	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t9;
 }
 
+kernel void Stiffen(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Before, int2 k_Before_at,
+		global const float *restrict k_Links_East, int2 k_Links_East_at,
+		global const float *restrict k_Links_South, int2 k_Links_South_at,
+		global float *restrict k_Out, int2 k_Out_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_Before[nearest(x+k_Before_at.x, y+k_Before_at.y, last)];
+	float t1 = k_Links_East[nearest(x+k_Links_East_at.x, y+k_Links_East_at.y, last)];
+	float t2 = k_Links_East[nearest(x-1+k_Links_East_at.x, y+k_Links_East_at.y, last)];
+	float t3 = t1 + t2;
+	float t4 = k_Links_South[nearest(x+k_Links_South_at.x, y+k_Links_South_at.y, last)];
+	float t5 = k_Links_South[nearest(x+k_Links_South_at.x, y-1+k_Links_South_at.y, last)];
+	float t6 = t4 + t5;
+	float t7 = t3 + t6;
+	float t8 = fmax(t0, t7);
+	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t8;
+}
+
 kernel void SumColumn(global const int *restrict settings, int first, int2 last,
 		global const int *restrict k_In, int2 k_In_at,
 		global int *restrict k_Out, int2 k_Out_at) {
@@ -2428,6 +4235,41 @@ kernel void SumColumn(global const int *restrict settings, int first, int2 last,
 	int t7 = k_In[nearest(x+k_In_at.x, y+2+k_In_at.y, last)];
 	int t8 = (uint)t6 + t7;
 	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t8;
+}
+
+kernel void Surplus(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_In_Planes0, int2 k_In_Planes0_at,
+		global const float *restrict k_In_Planes1, int2 k_In_Planes1_at,
+		global const float *restrict k_In_Planes2, int2 k_In_Planes2_at,
+		global const float *restrict k_In_Planes3, int2 k_In_Planes3_at,
+		global float *restrict k_Out, int2 k_Out_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_In_Planes0[nearest(x+k_In_Planes0_at.x, y+k_In_Planes0_at.y, last)];
+	float t1 = k_In_Planes1[nearest(x+k_In_Planes1_at.x, y+k_In_Planes1_at.y, last)];
+	float t2 = k_In_Planes2[nearest(x+k_In_Planes2_at.x, y+k_In_Planes2_at.y, last)];
+	float t3 = k_In_Planes3[nearest(x+k_In_Planes3_at.x, y+k_In_Planes3_at.y, last)];
+	float t4 = fmax(t0, t1);
+	float t5 = fmin(t0, t1);
+	float t6 = fmax(t2, t3);
+	float t7 = fmin(t2, t3);
+	float t8 = fmax(t4, t6);
+	float t9 = fmin(t4, t6);
+	float t10 = fmax(t5, t7);
+	float t11 = fmin(t5, t7);
+	float t12 = fmax(t10, t9);
+	float t13 = fmin(t10, t9);
+	float t15 = t8 - 1e+00f;
+	float t16 = t15 + t12;
+	float t18 = t16 * 5e-01f;
+	float t19 = t16 + t13;
+	float t21 = t19 * 3.3333334e-01f;
+	float t22 = t19 + t11;
+	float t24 = t22 * 2.5e-01f;
+	float t25 = fmax(t15, t18);
+	float t26 = fmax(t25, t21);
+	float t27 = fmax(t26, t24);
+	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t27;
 }
 
 kernel void Sweep(global const int *restrict settings, int first, int2 last,
@@ -2507,6 +4349,150 @@ kernel void Sweep(global const int *restrict settings, int first, int2 last,
 	float t58 = t56 + t57;
 	k_Next_U[k_Next_U_at.x + y * (last.x + 1) + x] = t45;
 	k_Next_V[k_Next_V_at.x + y * (last.x + 1) + x] = t58;
+}
+
+kernel void SweepLabel(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Now, int2 k_Now_at,
+		global const float *restrict k_Links_East, int2 k_Links_East_at,
+		global const float *restrict k_Links_South, int2 k_Links_South_at,
+		global const float *restrict k_Cost, int2 k_Cost_at,
+		global const float *restrict k_Stiffest, int2 k_Stiffest_at,
+		global const float *restrict k_Before, int2 k_Before_at,
+		global float *restrict k_Next, int2 k_Next_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_Now[nearest(x+k_Now_at.x, y+k_Now_at.y, last)];
+	float t1 = k_Links_East[nearest(x+k_Links_East_at.x, y+k_Links_East_at.y, last)];
+	float t2 = k_Now[nearest(x+1+k_Now_at.x, y+k_Now_at.y, last)];
+	float t3 = t2 - t0;
+	float t4 = t1 * t3;
+	float t5 = k_Links_South[nearest(x+k_Links_South_at.x, y+k_Links_South_at.y, last)];
+	float t6 = k_Now[nearest(x+k_Now_at.x, y+1+k_Now_at.y, last)];
+	float t7 = t6 - t0;
+	float t8 = t5 * t7;
+	float t9 = t4 + t8;
+	float t10 = k_Links_East[nearest(x-1+k_Links_East_at.x, y+k_Links_East_at.y, last)];
+	float t11 = k_Now[nearest(x-1+k_Now_at.x, y+k_Now_at.y, last)];
+	float t12 = t11 - t0;
+	float t13 = t10 * t12;
+	float t14 = t9 + t13;
+	float t15 = k_Links_South[nearest(x+k_Links_South_at.x, y-1+k_Links_South_at.y, last)];
+	float t16 = k_Now[nearest(x+k_Now_at.x, y-1+k_Now_at.y, last)];
+	float t17 = t16 - t0;
+	float t18 = t15 * t17;
+	float t19 = t14 + t18;
+	float t20 = k_Cost[nearest(x+k_Cost_at.x, y+k_Cost_at.y, last)];
+	float t21 = t19 - t20;
+	float t23 = as_float(settings[first + 0]) /* k.Labelling.Exclusion */;
+	float t24 = 2e+00f * t23;
+	float t25 = k_Stiffest[nearest(x+k_Stiffest_at.x, y+k_Stiffest_at.y, last)];
+	float t26 = t24 * t25;
+	float t27 = t26 * t0;
+	float t28 = t21 + t27;
+	float t29 = as_float(settings[first + 1]) /* k.Labelling.Damping */;
+	float t30 = t25 + t29;
+	float t31 = 1.0f / t30;
+	float t32 = t28 * t31;
+	float t33 = t0 + t32;
+	float t34 = as_float(settings[first + 2]) /* k.Stride.Now */;
+	float t35 = t34 * t0;
+	float t36 = as_float(settings[first + 3]) /* k.Stride.Before */;
+	float t37 = k_Before[nearest(x+k_Before_at.x, y+k_Before_at.y, last)];
+	float t38 = t36 * t37;
+	float t39 = t35 + t38;
+	float t40 = as_float(settings[first + 4]) /* k.Stride.Around */;
+	float t41 = t40 * t33;
+	float t42 = t39 + t41;
+	k_Next[k_Next_at.x + y * (last.x + 1) + x] = t42;
+}
+
+kernel void SweepScalar(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_ScalarSystem_Inverse, int2 k_ScalarSystem_Inverse_at,
+		global const float *restrict k_Links_East, int2 k_Links_East_at,
+		global const float *restrict k_Now, int2 k_Now_at,
+		global const float *restrict k_Links_South, int2 k_Links_South_at,
+		global const float *restrict k_Before, int2 k_Before_at,
+		global const float *restrict k_ScalarSystem_First, int2 k_ScalarSystem_First_at,
+		global float *restrict k_Next, int2 k_Next_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_ScalarSystem_Inverse[nearest(x+k_ScalarSystem_Inverse_at.x, y+k_ScalarSystem_Inverse_at.y, last)];
+	float t1 = k_Links_East[nearest(x+k_Links_East_at.x, y+k_Links_East_at.y, last)];
+	float t2 = k_Now[nearest(x+1+k_Now_at.x, y+k_Now_at.y, last)];
+	float t3 = t1 * t2;
+	float t4 = k_Links_South[nearest(x+k_Links_South_at.x, y+k_Links_South_at.y, last)];
+	float t5 = k_Now[nearest(x+k_Now_at.x, y+1+k_Now_at.y, last)];
+	float t6 = t4 * t5;
+	float t7 = t3 + t6;
+	float t8 = k_Links_East[nearest(x-1+k_Links_East_at.x, y+k_Links_East_at.y, last)];
+	float t9 = k_Now[nearest(x-1+k_Now_at.x, y+k_Now_at.y, last)];
+	float t10 = t8 * t9;
+	float t11 = t7 + t10;
+	float t12 = k_Links_South[nearest(x+k_Links_South_at.x, y-1+k_Links_South_at.y, last)];
+	float t13 = k_Now[nearest(x+k_Now_at.x, y-1+k_Now_at.y, last)];
+	float t14 = t12 * t13;
+	float t15 = t11 + t14;
+	float t16 = t0 * t15;
+	float t17 = as_float(settings[first + 0]) /* k.Stride.Now */;
+	float t18 = k_Now[nearest(x+k_Now_at.x, y+k_Now_at.y, last)];
+	float t19 = t17 * t18;
+	float t20 = as_float(settings[first + 1]) /* k.Stride.Before */;
+	float t21 = k_Before[nearest(x+k_Before_at.x, y+k_Before_at.y, last)];
+	float t22 = t20 * t21;
+	float t23 = t19 + t22;
+	float t24 = as_float(settings[first + 2]) /* k.Stride.First */;
+	float t25 = k_ScalarSystem_First[nearest(x+k_ScalarSystem_First_at.x, y+k_ScalarSystem_First_at.y, last)];
+	float t26 = t24 * t25;
+	float t27 = t23 + t26;
+	float t28 = as_float(settings[first + 3]) /* k.Stride.Around */;
+	float t29 = t28 * t16;
+	float t30 = t27 + t29;
+	k_Next[k_Next_at.x + y * (last.x + 1) + x] = t30;
+}
+
+kernel void Tally(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Votes_Sum, int2 k_Votes_Sum_at,
+		global const float *restrict k_Votes_Weight, int2 k_Votes_Weight_at,
+		global float *restrict k_Out, int2 k_Out_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_Votes_Sum[nearest(x+k_Votes_Sum_at.x, y+k_Votes_Sum_at.y, last)];
+	float t1 = k_Votes_Weight[nearest(x+k_Votes_Weight_at.x, y+k_Votes_Weight_at.y, last)];
+	float t2 = 1.0f / t1;
+	float t3 = t0 * t2;
+	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t3;
+}
+
+kernel void VoteNoise(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Finest, int2 k_Finest_at,
+		global const float *restrict k_Broad, int2 k_Broad_at,
+		global float *restrict k_Out_Weight, int2 k_Out_Weight_at,
+		global float *restrict k_Out_Sum, int2 k_Out_Sum_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_Finest[nearest(x+k_Finest_at.x, y+k_Finest_at.y, last)];
+	float t1 = k_Broad[nearest(x+k_Broad_at.x, y+k_Broad_at.y, last)];
+	float t2 = t1 - t0;
+	float t4 = fmax(t2, 0e+00f);
+	float t5 = as_float(settings[first + 0]) /* k.Texture.Distrust */;
+	float t6 = t5 * t4;
+	float t8 = t0 + 1e-06f;
+	float t9 = 1.0f / t8;
+	float t10 = t6 * t9;
+	float t12 = 1e+00f + t10;
+	float t13 = 1.0f / t12;
+	float t14 = t13 * t13;
+	float t15 = t14 + 1e-06f;
+	k_Out_Weight[k_Out_Weight_at.x + y * (last.x + 1) + x] = t15;
+	float t17 = as_float(settings[first + 1]) /* k.Texture.Leak */;
+	float t18 = t17 * t4;
+	float t19 = t0 - t18;
+	float t20 = fmax(t19, 0e+00f);
+	float t22 = t20 + 1e-12f;
+	float t23 = 1.0f / sqrt(t22);
+	float t24 = t20 * t23;
+	float t25 = t15 * t24;
+	k_Out_Sum[k_Out_Sum_at.x + y * (last.x + 1) + x] = t25;
 }
 
 kernel void WarpCubic(global const int *restrict settings, int first, int2 last,
@@ -2834,6 +4820,212 @@ kernel void Weigh(global const int *restrict settings, int first, int2 last,
 	k_Links_East[k_Links_East_at.x + y * (last.x + 1) + x] = t95;
 	float t97 = t93 * t32;
 	k_Links_South[k_Links_South_at.x + y * (last.x + 1) + x] = t97;
+}
+
+kernel void WeighLabel(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Misfit, int2 k_Misfit_at,
+		global const float *restrict k_U, int2 k_U_at,
+		global const float *restrict k_Pooled, int2 k_Pooled_at,
+		global float *restrict k_Lambda, int2 k_Lambda_at,
+		global float *restrict k_Link, int2 k_Link_at,
+		global float *restrict k_Cost, int2 k_Cost_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_Misfit[nearest(x+k_Misfit_at.x, y+k_Misfit_at.y, last)];
+	float t1 = as_float(settings[first + 0]) /* k.Labelling.Own */;
+	float t2 = t1 * t0;
+	float t3 = k_U[nearest(x+k_U_at.x, y+k_U_at.y, last)];
+	float t4 = t2 * t3;
+	float t5 = k_Pooled[nearest(x+k_Pooled_at.x, y+k_Pooled_at.y, last)];
+	float t6 = t4 + t5;
+	float t7 = as_float(settings[first + 1]) /* k.Labelling.Rule.Slope */;
+	float t8 = t6 * t7;
+	float t12 = t8 * 2.075e-01f;
+	float t13 = 4.575e-01f + t12;
+	float t14 = t8 * t13;
+	float t15 = 1e+00f + t14;
+	float t16 = 1.0f / t15;
+	float t17 = t16 * t16;
+	float t18 = as_float(settings[first + 2]) /* k.Labelling.Rule.Alpha */;
+	float t19 = t17 - t18;
+	float t21 = fmax(t19, 0e+00f);
+	k_Lambda[k_Lambda_at.x + y * (last.x + 1) + x] = t21;
+	float t23 = 1e+00f - t21;
+	float t24 = k_U[nearest(x+1+k_U_at.x, y+k_U_at.y, last)];
+	float t25 = t24 - t3;
+	float t26 = k_U[nearest(x+k_U_at.x, y+1+k_U_at.y, last)];
+	float t27 = t26 - t3;
+	float t28 = t25 * t25;
+	float t29 = t27 * t27;
+	float t30 = t28 + t29;
+	float t31 = as_float(settings[first + 3]) /* k.Labelling.Smoothness.Squared */;
+	float t32 = fmax(t30, t31);
+	float t33 = 1.0f / sqrt(t32);
+	float t34 = t23 * t33;
+	k_Link[k_Link_at.x + y * (last.x + 1) + x] = t34;
+	float t36 = as_float(settings[first + 4]) /* k.Labelling.Gain */;
+	float t37 = t36 * t21;
+	float t38 = t37 * t0;
+	k_Cost[k_Cost_at.x + y * (last.x + 1) + x] = t38;
+}
+
+kernel void WeighPicture(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Restoration_Noisy, int2 k_Restoration_Noisy_at,
+		global const float *restrict k_Restoration_U, int2 k_Restoration_U_at,
+		global const float *restrict k_Restoration_Noise, int2 k_Restoration_Noise_at,
+		global float *restrict k_Out_Curvature, int2 k_Out_Curvature_at,
+		global float *restrict k_Out_Force, int2 k_Out_Force_at,
+		global const float *restrict k_Guide, int2 k_Guide_at,
+		global float *restrict k_Links_East, int2 k_Links_East_at,
+		global float *restrict k_Links_South, int2 k_Links_South_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_Restoration_Noisy[nearest(x+k_Restoration_Noisy_at.x, y+k_Restoration_Noisy_at.y, last)];
+	float t1 = k_Restoration_U[nearest(x+k_Restoration_U_at.x, y+k_Restoration_U_at.y, last)];
+	float t2 = t0 - t1;
+	float t3 = t2 * t2;
+	float t5 = as_float(settings[first + 0]) /* k.Restoration.Restoring.Data.Squared */;
+	float t6 = fmax(t3, t5);
+	float t7 = t3 + t6;
+	float t8 = 1.0f / sqrt(t6);
+	float t9 = t7 * t8;
+	float t10 = as_float(settings[first + 1]) /* k.Restoration.Restoring.Data.Threshold */;
+	float t11 = t9 - t10;
+	float t12 = 5e-01f * t11;
+	float t13 = as_float(settings[first + 2]) /* k.Restoration.Restoring.Own */;
+	float t14 = t13 * t12;
+	float t15 = as_float(settings[first + 3]) /* k.Restoration.Restoring.Pool */;
+	float t16 = k_Restoration_Noise[nearest(x+k_Restoration_Noise_at.x, y+k_Restoration_Noise_at.y, last)];
+	float t17 = t15 * t16;
+	float t18 = t14 + t17;
+	float t19 = as_float(settings[first + 4]) /* k.Restoration.Restoring.Rule.Slope */;
+	float t20 = t18 * t19;
+	float t24 = t20 * 2.075e-01f;
+	float t25 = 4.575e-01f + t24;
+	float t26 = t20 * t25;
+	float t27 = 1e+00f + t26;
+	float t28 = 1.0f / t27;
+	float t29 = t28 * t28;
+	float t30 = as_float(settings[first + 5]) /* k.Restoration.Restoring.Rule.Alpha */;
+	float t31 = t29 - t30;
+	float t33 = fmax(t31, 0e+00f);
+	float t34 = as_float(settings[first + 6]) /* k.Restoration.Restoring.Gain */;
+	float t36 = t33 + 1e-03f;
+	float t37 = t34 * t36;
+	float t38 = t37 * t8;
+	k_Out_Curvature[k_Out_Curvature_at.x + y * (last.x + 1) + x] = t38;
+	float t40 = t38 * t2;
+	k_Out_Force[k_Out_Force_at.x + y * (last.x + 1) + x] = t40;
+	float t42 = t16 * t16;
+	float t43 = as_float(settings[first + 7]) /* k.Restoration.Restoring.Quiet */;
+	float t44 = t42 + t43;
+	float t45 = 1e+00f - t33;
+	float t46 = k_Restoration_U[nearest(x+1+k_Restoration_U_at.x, y+k_Restoration_U_at.y, last)];
+	float t47 = t46 - t1;
+	float t48 = k_Restoration_U[nearest(x+k_Restoration_U_at.x, y+1+k_Restoration_U_at.y, last)];
+	float t49 = t48 - t1;
+	float t50 = t47 * t47;
+	float t51 = t49 * t49;
+	float t52 = t50 + t51;
+	float t53 = as_float(settings[first + 8]) /* k.Restoration.Restoring.Smoothness.Squared */;
+	float t54 = fmax(t52, t53);
+	float t55 = 1.0f / sqrt(t54);
+	float t56 = t45 * t55;
+	float t57 = k_Guide[nearest(x+k_Guide_at.x, y-1+k_Guide_at.y, last)];
+	float t58 = k_Guide[nearest(x-1+k_Guide_at.x, y-1+k_Guide_at.y, last)];
+	float t59 = t57 - t58;
+	float t60 = t59 * t59;
+	float t61 = k_Guide[nearest(x+1+k_Guide_at.x, y-1+k_Guide_at.y, last)];
+	float t62 = t61 - t57;
+	float t63 = t62 * t62;
+	float t64 = t60 + t63;
+	float t65 = k_Guide[nearest(x+2+k_Guide_at.x, y-1+k_Guide_at.y, last)];
+	float t66 = t65 - t61;
+	float t67 = t66 * t66;
+	float t68 = t64 + t67;
+	float t69 = k_Guide[nearest(x+k_Guide_at.x, y+k_Guide_at.y, last)];
+	float t70 = k_Guide[nearest(x-1+k_Guide_at.x, y+k_Guide_at.y, last)];
+	float t71 = t69 - t70;
+	float t72 = t71 * t71;
+	float t73 = k_Guide[nearest(x+1+k_Guide_at.x, y+k_Guide_at.y, last)];
+	float t74 = t73 - t69;
+	float t75 = t74 * t74;
+	float t76 = t72 + t75;
+	float t77 = k_Guide[nearest(x+2+k_Guide_at.x, y+k_Guide_at.y, last)];
+	float t78 = t77 - t73;
+	float t79 = t78 * t78;
+	float t80 = t76 + t79;
+	float t81 = t68 + t80;
+	float t82 = k_Guide[nearest(x+k_Guide_at.x, y+1+k_Guide_at.y, last)];
+	float t83 = k_Guide[nearest(x-1+k_Guide_at.x, y+1+k_Guide_at.y, last)];
+	float t84 = t82 - t83;
+	float t85 = t84 * t84;
+	float t86 = k_Guide[nearest(x+1+k_Guide_at.x, y+1+k_Guide_at.y, last)];
+	float t87 = t86 - t82;
+	float t88 = t87 * t87;
+	float t89 = t85 + t88;
+	float t90 = k_Guide[nearest(x+2+k_Guide_at.x, y+1+k_Guide_at.y, last)];
+	float t91 = t90 - t86;
+	float t92 = t91 * t91;
+	float t93 = t89 + t92;
+	float t94 = t81 + t93;
+	float t96 = t94 * 1.1111111e-01f;
+	float t97 = t70 - t58;
+	float t98 = t97 * t97;
+	float t99 = t69 - t57;
+	float t100 = t99 * t99;
+	float t101 = t98 + t100;
+	float t102 = t73 - t61;
+	float t103 = t102 * t102;
+	float t104 = t101 + t103;
+	float t105 = t83 - t70;
+	float t106 = t105 * t105;
+	float t107 = t82 - t69;
+	float t108 = t107 * t107;
+	float t109 = t106 + t108;
+	float t110 = t86 - t73;
+	float t111 = t110 * t110;
+	float t112 = t109 + t111;
+	float t113 = t104 + t112;
+	float t114 = k_Guide[nearest(x-1+k_Guide_at.x, y+2+k_Guide_at.y, last)];
+	float t115 = t114 - t83;
+	float t116 = t115 * t115;
+	float t117 = k_Guide[nearest(x+k_Guide_at.x, y+2+k_Guide_at.y, last)];
+	float t118 = t117 - t82;
+	float t119 = t118 * t118;
+	float t120 = t116 + t119;
+	float t121 = k_Guide[nearest(x+1+k_Guide_at.x, y+2+k_Guide_at.y, last)];
+	float t122 = t121 - t86;
+	float t123 = t122 * t122;
+	float t124 = t120 + t123;
+	float t125 = t113 + t124;
+	float t126 = t125 * 1.1111111e-01f;
+	float t127 = as_float(settings[first + 9]) /* k.Restoration.Restoring.Step */;
+	float t128 = t127 * t75;
+	float t129 = t44 + t128;
+	float t130 = as_float(settings[first + 10]) /* k.Restoration.Restoring.Along */;
+	float t131 = t130 * t96;
+	float t132 = t129 + t131;
+	float t133 = as_float(settings[first + 11]) /* k.Restoration.Restoring.Across */;
+	float t134 = t133 * t126;
+	float t135 = t132 + t134;
+	float t136 = 1.0f / t135;
+	float t137 = t44 * t136;
+	float t138 = as_float(settings[first + 12]) /* k.Restoration.Restoring.EdgeFloor */;
+	float t139 = t137 + t138;
+	float t140 = t56 * t139;
+	k_Links_East[k_Links_East_at.x + y * (last.x + 1) + x] = t140;
+	float t142 = t127 * t108;
+	float t143 = t44 + t142;
+	float t144 = t130 * t126;
+	float t145 = t143 + t144;
+	float t146 = t133 * t96;
+	float t147 = t145 + t146;
+	float t148 = 1.0f / t147;
+	float t149 = t44 * t148;
+	float t150 = t149 + t138;
+	float t151 = t56 * t150;
+	k_Links_South[k_Links_South_at.x + y * (last.x + 1) + x] = t151;
 }
 
 kernel void Widen(global const int *restrict settings, int first, int2 last,

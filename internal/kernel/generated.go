@@ -19,30 +19,55 @@ func All() []plane.Kernel {
 	return []plane.Kernel{
 		new(AddTrend),
 		new(Assemble),
+		new(AssembleScalar),
 		new(BlurByteRow),
 		new(BlurColumn),
 		new(BlurRow),
+		new(Carry),
 		new(Challenge),
 		new(Choose),
 		new(Compare),
 		new(Constrain),
 		new(Copy),
 		new(Describe),
+		new(Detail),
 		new(Double),
 		new(Doubt),
 		new(DrawTrend),
+		new(Elect),
 		new(Fill),
+		new(FitLabel),
+		new(FlowCost),
+		new(Guess),
 		new(Halve),
+		new(HalveAny),
 		new(HalveBytes),
+		new(HoldToRow),
+		new(JudgePicture),
+		new(JudgeSplit),
 		new(Lambda),
 		new(LastSweep),
+		new(LastSweepScalar),
+		new(Liken),
 		new(Linearise),
 		new(Median),
 		new(Misfit),
+		new(Mix),
+		new(Poll),
+		new(PoolAlike),
+		new(PoolMisfits),
+		new(PoolWide),
+		new(Prefer),
+		new(Probe),
+		new(Product),
+		new(Project),
 		new(Recall),
+		new(Remember),
 		new(Resemble),
 		new(Reweigh),
+		new(Roughness),
 		new(Sample),
+		new(Shortlist),
 		new(ShrinkGradient),
 		new(Soften),
 		new(SolveData),
@@ -50,11 +75,19 @@ func All() []plane.Kernel {
 		new(Spread),
 		new(SpreadInTime),
 		new(Stack),
+		new(Stiffen),
 		new(SumColumn),
+		new(Surplus),
 		new(Sweep),
+		new(SweepLabel),
+		new(SweepScalar),
+		new(Tally),
+		new(VoteNoise),
 		new(WarpCubic),
 		new(WarpFine),
 		new(Weigh),
+		new(WeighLabel),
+		new(WeighPicture),
 		new(Widen),
 	}
 }
@@ -136,6 +169,31 @@ func (k *Assemble) Words() []unsafe.Pointer {
 }
 
 // Uses implements [plane.Kernel].
+func (k *AssembleScalar) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Parabola.Curvature.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Links.East.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 0},
+		{Ref: &k.Links.South.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 1},
+		{Ref: &k.Out.Inverse.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Parabola.Force.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.Out.First.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *AssembleScalar) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Inverse.Ref, &k.Out.First.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *AssembleScalar) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
+}
+
+// Uses implements [plane.Kernel].
 func (k *BlurByteRow) Uses() []plane.Use {
 	return []plane.Use{
 		{Ref: &k.In.Ref, Access: plane.At, PixelSize: 1, ReachX: 2, ReachY: 0},
@@ -193,6 +251,32 @@ func (k *BlurRow) Run(set plane.InstructionSet, region *plane.Region) {
 // Words implements [plane.Kernel].
 func (k *BlurRow) Words() []unsafe.Pointer {
 	return []unsafe.Pointer{}
+}
+
+// Uses implements [plane.Kernel].
+func (k *Carry) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Flow.U.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Flow.V.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Previous.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Noisy.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Change.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Carry) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Change.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Carry) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Shrink),
+		unsafe.Pointer(&k.Zoom),
+	}
 }
 
 // Uses implements [plane.Kernel].
@@ -372,6 +456,27 @@ func (k *Describe) Words() []unsafe.Pointer {
 }
 
 // Uses implements [plane.Kernel].
+func (k *Detail) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.In.Ref, Access: plane.Fine, PixelSize: 4, ReachX: 2, ReachY: 2},
+		{Ref: &k.Finest.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Broad.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Detail) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Finest.Ref, &k.Broad.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Detail) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
+}
+
+// Uses implements [plane.Kernel].
 func (k *Double) Uses() []plane.Use {
 	return []plane.Use{
 		{Ref: &k.In.Ref, Access: plane.Coarse, PixelSize: 4, ReachX: 1, ReachY: 1},
@@ -454,6 +559,34 @@ func (k *DrawTrend) Words() []unsafe.Pointer {
 }
 
 // Uses implements [plane.Kernel].
+func (k *Elect) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Before.Share.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Share.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Before.Label.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Label.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Before.Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Lambda.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Elect) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Share.Ref, &k.Out.Label.Ref, &k.Out.Lambda.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Elect) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Label),
+	}
+}
+
+// Uses implements [plane.Kernel].
 func (k *Fill) Uses() []plane.Use {
 	return []plane.Use{
 		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
@@ -472,6 +605,94 @@ func (k *Fill) Words() []unsafe.Pointer {
 	return []unsafe.Pointer{
 		unsafe.Pointer(&k.Value),
 	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *FitLabel) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Picture[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Picture[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Picture[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Misfit.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Before.Held.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.To.Held.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Before.Least.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.To.Least.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *FitLabel) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Misfit.Ref, &k.To.Held.Ref, &k.To.Least.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *FitLabel) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Color[0]),
+		unsafe.Pointer(&k.Color[1]),
+		unsafe.Pointer(&k.Color[2]),
+		unsafe.Pointer(&k.Labelling.Data.Squared),
+		unsafe.Pointer(&k.Labelling.Data.Threshold),
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *FlowCost) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Problem.Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.C.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.A.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.B.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.E.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.D.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.F.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Doubt.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *FlowCost) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *FlowCost) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Problem.Energy.Gain),
+		unsafe.Pointer(&k.Problem.Energy.Data.Squared),
+		unsafe.Pointer(&k.Problem.Energy.Data.Threshold),
+		unsafe.Pointer(&k.Problem.Energy.Rule.Slope),
+		unsafe.Pointer(&k.Problem.Energy.Rule.Alpha),
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *Guess) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.In.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.Noise.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Guess) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Guess) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
 }
 
 // Uses implements [plane.Kernel].
@@ -495,6 +716,26 @@ func (k *Halve) Words() []unsafe.Pointer {
 }
 
 // Uses implements [plane.Kernel].
+func (k *HalveAny) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.In.Ref, Access: plane.Fine, PixelSize: 4, ReachX: 2, ReachY: 2},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *HalveAny) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *HalveAny) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
+}
+
+// Uses implements [plane.Kernel].
 func (k *HalveBytes) Uses() []plane.Use {
 	return []plane.Use{
 		{Ref: &k.In.Ref, Access: plane.Fine, PixelSize: 1, ReachX: 1, ReachY: 2},
@@ -512,6 +753,99 @@ func (k *HalveBytes) Run(set plane.InstructionSet, region *plane.Region) {
 // Words implements [plane.Kernel].
 func (k *HalveBytes) Words() []unsafe.Pointer {
 	return []unsafe.Pointer{}
+}
+
+// Uses implements [plane.Kernel].
+func (k *HoldToRow) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Problem.Flow.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Flow.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.C.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.A.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.B.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.E.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.D.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Problem.Term.F.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Curvature.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Force.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *HoldToRow) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Curvature.Ref, &k.Out.Force.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *HoldToRow) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Problem.Energy.Gain),
+		unsafe.Pointer(&k.Problem.Energy.Data.Squared),
+		unsafe.Pointer(&k.Problem.Energy.Damping),
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *JudgePicture) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Restoration.Noisy.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Restoration.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Restoration.Noise.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Lambda.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Cost.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *JudgePicture) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Lambda.Ref, &k.Cost.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *JudgePicture) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Restoration.Restoring.Data.Squared),
+		unsafe.Pointer(&k.Restoration.Restoring.Data.Threshold),
+		unsafe.Pointer(&k.Restoration.Restoring.Own),
+		unsafe.Pointer(&k.Restoration.Restoring.Pool),
+		unsafe.Pointer(&k.Restoration.Restoring.Rule.Slope),
+		unsafe.Pointer(&k.Restoration.Restoring.Rule.Alpha),
+		unsafe.Pointer(&k.Restoration.Restoring.Gain),
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *JudgeSplit) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.Constraint.A.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Constraint.B.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Constraint.C.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Cost.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Link.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *JudgeSplit) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Cost.Ref, &k.Link.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *JudgeSplit) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Data.Squared),
+		unsafe.Pointer(&k.Data.Threshold),
+		unsafe.Pointer(&k.Smoothness.Squared),
+	}
 }
 
 // Uses implements [plane.Kernel].
@@ -582,6 +916,65 @@ func (k *LastSweep) Words() []unsafe.Pointer {
 		unsafe.Pointer(&k.Sweep.Stride.Before),
 		unsafe.Pointer(&k.Sweep.Stride.First),
 		unsafe.Pointer(&k.Sweep.Stride.Around),
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *LastSweepScalar) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.From.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.SweepScalar.ScalarSystem.Inverse.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.SweepScalar.Links.East.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 0},
+		{Ref: &k.SweepScalar.Now.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.SweepScalar.Links.South.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 1},
+		{Ref: &k.SweepScalar.Before.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.SweepScalar.ScalarSystem.First.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.SweepScalar.Next.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *LastSweepScalar) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.SweepScalar.Next.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *LastSweepScalar) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.SweepScalar.Stride.Now),
+		unsafe.Pointer(&k.SweepScalar.Stride.Before),
+		unsafe.Pointer(&k.SweepScalar.Stride.First),
+		unsafe.Pointer(&k.SweepScalar.Stride.Around),
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *Liken) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Here.Channels[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.There.Channels[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Here.Channels[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.There.Channels[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Here.Channels[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.There.Channels[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Liken) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Liken) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Likeness.Shade),
+		unsafe.Pointer(&k.Likeness.Tint),
 	}
 }
 
@@ -666,6 +1059,290 @@ func (k *Misfit) Words() []unsafe.Pointer {
 }
 
 // Uses implements [plane.Kernel].
+func (k *Mix) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.In[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.In[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.In[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Mix) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Mix) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Weights[0]),
+		unsafe.Pointer(&k.Weights[1]),
+		unsafe.Pointer(&k.Weights[2]),
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *Poll) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Here.Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Here.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[0].U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[0].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[0].Look.Channels[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Here.Look.Channels[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[0].Look.Channels[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Here.Look.Channels[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[0].Look.Channels[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Here.Look.Channels[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[1].U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[1].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[1].Look.Channels[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[1].Look.Channels[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[1].Look.Channels[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[2].U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[2].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[2].Look.Channels[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[2].Look.Channels[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[2].Look.Channels[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[3].U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[3].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[3].Look.Channels[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[3].Look.Channels[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[3].Look.Channels[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[4].U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[4].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[4].Look.Channels[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[4].Look.Channels[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[4].Look.Channels[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[5].U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[5].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[5].Look.Channels[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[5].Look.Channels[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[5].Look.Channels[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[6].U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[6].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[6].Look.Channels[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[6].Look.Channels[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[6].Look.Channels[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[7].U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[7].Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[7].Look.Channels[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[7].Look.Channels[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Around[7].Look.Channels[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Poll) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Poll) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Polling.Scale),
+		unsafe.Pointer(&k.Polling.Self),
+		unsafe.Pointer(&k.Polling.Floor),
+		unsafe.Pointer(&k.Polling.Likeness.Shade),
+		unsafe.Pointer(&k.Polling.Likeness.Tint),
+		unsafe.Pointer(&k.Polling.Behind),
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *PoolAlike) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.LikeAhead.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.LikeBehind.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Here.Planes[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Ahead.Planes[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Behind.Planes[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Planes[0].Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Here.Planes[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Ahead.Planes[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Behind.Planes[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Planes[1].Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Here.Planes[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Ahead.Planes[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Behind.Planes[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Planes[2].Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Here.Planes[3].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Ahead.Planes[3].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Behind.Planes[3].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Planes[3].Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *PoolAlike) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Planes[0].Ref, &k.Out.Planes[1].Ref, &k.Out.Planes[2].Ref, &k.Out.Planes[3].Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *PoolAlike) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
+}
+
+// Uses implements [plane.Kernel].
+func (k *PoolMisfits) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Misfits.Held.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.Misfits.Least.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *PoolMisfits) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *PoolMisfits) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Labelling.PoolHeld),
+		unsafe.Pointer(&k.Labelling.PoolLeast),
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *PoolWide) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.In.Ref, Access: plane.At, PixelSize: 4, ReachX: 3, ReachY: 3},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *PoolWide) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *PoolWide) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
+}
+
+// Uses implements [plane.Kernel].
+func (k *Prefer) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Before.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Before.Cost.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Places.Base.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Places.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Costs.Planes[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Costs.Planes[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Costs.Planes[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Costs.Planes[3].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Cost.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Prefer) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.U.Ref, &k.Out.Cost.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Prefer) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Places.Scanning.Near),
+		unsafe.Pointer(&k.Places.Scanning.Lead),
+		unsafe.Pointer(&k.Places.Place),
+		unsafe.Pointer(&k.Places.Scanning.Handicap.Share),
+		unsafe.Pointer(&k.Places.Scanning.Handicap.Amount),
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *Probe) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Places.Base.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Places.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.First.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Second.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Planes[0].Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Planes[1].Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Planes[2].Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Planes[3].Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Probe) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Planes[0].Ref, &k.Out.Planes[1].Ref, &k.Out.Planes[2].Ref, &k.Out.Planes[3].Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Probe) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Places.Scanning.Lead),
+		unsafe.Pointer(&k.Places.Place),
+		unsafe.Pointer(&k.Places.Scanning.Outside),
+		unsafe.Pointer(&k.Places.Scanning.Cap),
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *Product) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.First.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Second.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Product) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Product) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
+}
+
+// Uses implements [plane.Kernel].
+func (k *Project) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.In.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Surplus.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Project) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Project) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
+}
+
+// Uses implements [plane.Kernel].
 func (k *Recall) Uses() []plane.Use {
 	return []plane.Use{
 		{Ref: &k.Previous.Flow.U.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
@@ -703,6 +1380,32 @@ func (k *Recall) Words() []unsafe.Pointer {
 		unsafe.Pointer(&k.Memory.Pace),
 		unsafe.Pointer(&k.LastX),
 		unsafe.Pointer(&k.LastY),
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *Remember) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Change.Ref, Access: plane.At, PixelSize: 4, ReachX: 2, ReachY: 2},
+		{Ref: &k.Noise.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Noisy.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Remember) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Remember) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Remembering.Shift),
+		unsafe.Pointer(&k.Remembering.Stir),
+		unsafe.Pointer(&k.Remembering.Share),
 	}
 }
 
@@ -775,6 +1478,31 @@ func (k *Reweigh) Words() []unsafe.Pointer {
 }
 
 // Uses implements [plane.Kernel].
+func (k *Roughness) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.Links.East.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Links.South.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Roughness) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Roughness) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Smoothness.Squared),
+		unsafe.Pointer(&k.Smoothness.Threshold),
+	}
+}
+
+// Uses implements [plane.Kernel].
 func (k *Sample) Uses() []plane.Use {
 	return []plane.Use{
 		{Ref: &k.In.Ref, Access: plane.Gather, PixelSize: 4, ReachX: 0, ReachY: 0},
@@ -797,6 +1525,36 @@ func (k *Sample) Words() []unsafe.Pointer {
 		unsafe.Pointer(&k.Grid.Top),
 		unsafe.Pointer(&k.Grid.StepY),
 	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *Shortlist) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.First.Planes[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.First.Planes[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.First.Planes[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.First.Planes[3].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Second.Planes[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Second.Planes[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Second.Planes[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Second.Planes[3].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Planes[0].Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Planes[1].Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Planes[2].Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Planes[3].Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Shortlist) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Planes[0].Ref, &k.Out.Planes[1].Ref, &k.Out.Planes[2].Ref, &k.Out.Planes[3].Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Shortlist) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
 }
 
 // Uses implements [plane.Kernel].
@@ -1064,6 +1822,28 @@ func (k *Stack) Words() []unsafe.Pointer {
 }
 
 // Uses implements [plane.Kernel].
+func (k *Stiffen) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Before.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Links.East.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 0},
+		{Ref: &k.Links.South.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 1},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Stiffen) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Stiffen) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
+}
+
+// Uses implements [plane.Kernel].
 func (k *SumColumn) Uses() []plane.Use {
 	return []plane.Use{
 		{Ref: &k.In.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 2},
@@ -1080,6 +1860,29 @@ func (k *SumColumn) Run(set plane.InstructionSet, region *plane.Region) {
 
 // Words implements [plane.Kernel].
 func (k *SumColumn) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
+}
+
+// Uses implements [plane.Kernel].
+func (k *Surplus) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.In.Planes[0].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.In.Planes[1].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.In.Planes[2].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.In.Planes[3].Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Surplus) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Surplus) Words() []unsafe.Pointer {
 	return []unsafe.Pointer{}
 }
 
@@ -1116,6 +1919,113 @@ func (k *Sweep) Words() []unsafe.Pointer {
 		unsafe.Pointer(&k.Stride.Before),
 		unsafe.Pointer(&k.Stride.First),
 		unsafe.Pointer(&k.Stride.Around),
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *SweepLabel) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Now.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.Links.East.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 0},
+		{Ref: &k.Links.South.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 1},
+		{Ref: &k.Cost.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Stiffest.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Before.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Next.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *SweepLabel) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Next.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *SweepLabel) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Labelling.Exclusion),
+		unsafe.Pointer(&k.Labelling.Damping),
+		unsafe.Pointer(&k.Stride.Now),
+		unsafe.Pointer(&k.Stride.Before),
+		unsafe.Pointer(&k.Stride.Around),
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *SweepScalar) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.ScalarSystem.Inverse.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Links.East.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 0},
+		{Ref: &k.Now.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.Links.South.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 1},
+		{Ref: &k.Before.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.ScalarSystem.First.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Next.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *SweepScalar) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Next.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *SweepScalar) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Stride.Now),
+		unsafe.Pointer(&k.Stride.Before),
+		unsafe.Pointer(&k.Stride.First),
+		unsafe.Pointer(&k.Stride.Around),
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *Tally) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Votes.Sum.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Votes.Weight.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Tally) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Tally) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{}
+}
+
+// Uses implements [plane.Kernel].
+func (k *VoteNoise) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Finest.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Broad.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Weight.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Sum.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *VoteNoise) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Weight.Ref, &k.Out.Sum.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *VoteNoise) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Texture.Distrust),
+		unsafe.Pointer(&k.Texture.Leak),
 	}
 }
 
@@ -1215,6 +2125,76 @@ func (k *Weigh) Words() []unsafe.Pointer {
 		unsafe.Pointer(&k.Problem.Energy.Data.Threshold),
 		unsafe.Pointer(&k.Problem.Energy.Rule.Slope),
 		unsafe.Pointer(&k.Problem.Energy.Rule.Alpha),
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *WeighLabel) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Misfit.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.Pooled.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Lambda.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Link.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Cost.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *WeighLabel) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Lambda.Ref, &k.Link.Ref, &k.Cost.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *WeighLabel) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Labelling.Own),
+		unsafe.Pointer(&k.Labelling.Rule.Slope),
+		unsafe.Pointer(&k.Labelling.Rule.Alpha),
+		unsafe.Pointer(&k.Labelling.Smoothness.Squared),
+		unsafe.Pointer(&k.Labelling.Gain),
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *WeighPicture) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Restoration.Noisy.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Restoration.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
+		{Ref: &k.Restoration.Noise.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Curvature.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Force.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Guide.Ref, Access: plane.At, PixelSize: 4, ReachX: 2, ReachY: 2},
+		{Ref: &k.Links.East.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Links.South.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *WeighPicture) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Curvature.Ref, &k.Out.Force.Ref, &k.Links.East.Ref, &k.Links.South.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *WeighPicture) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Restoration.Restoring.Data.Squared),
+		unsafe.Pointer(&k.Restoration.Restoring.Data.Threshold),
+		unsafe.Pointer(&k.Restoration.Restoring.Own),
+		unsafe.Pointer(&k.Restoration.Restoring.Pool),
+		unsafe.Pointer(&k.Restoration.Restoring.Rule.Slope),
+		unsafe.Pointer(&k.Restoration.Restoring.Rule.Alpha),
+		unsafe.Pointer(&k.Restoration.Restoring.Gain),
+		unsafe.Pointer(&k.Restoration.Restoring.Quiet),
+		unsafe.Pointer(&k.Restoration.Restoring.Smoothness.Squared),
+		unsafe.Pointer(&k.Restoration.Restoring.Step),
+		unsafe.Pointer(&k.Restoration.Restoring.Along),
+		unsafe.Pointer(&k.Restoration.Restoring.Across),
+		unsafe.Pointer(&k.Restoration.Restoring.EdgeFloor),
 	}
 }
 

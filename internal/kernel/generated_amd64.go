@@ -42,6 +42,24 @@ func runAssembleAVX2(k *Assemble, region *plane.Region)
 //go:noescape
 func runAssembleAVX512(k *Assemble, region *plane.Region)
 
+func (k *AssembleScalar) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runAssembleScalarAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runAssembleScalarAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runAssembleScalarAVX2(k *AssembleScalar, region *plane.Region)
+
+//go:noescape
+func runAssembleScalarAVX512(k *AssembleScalar, region *plane.Region)
+
 func (k *BlurByteRow) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
 		runBlurByteRowAVX2(k, region)
@@ -95,6 +113,24 @@ func runBlurRowAVX2(k *BlurRow, region *plane.Region)
 
 //go:noescape
 func runBlurRowAVX512(k *BlurRow, region *plane.Region)
+
+func (k *Carry) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runCarryAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runCarryAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runCarryAVX2(k *Carry, region *plane.Region)
+
+//go:noescape
+func runCarryAVX512(k *Carry, region *plane.Region)
 
 func (k *Challenge) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
@@ -204,6 +240,24 @@ func runDescribeAVX2(k *Describe, region *plane.Region)
 //go:noescape
 func runDescribeAVX512(k *Describe, region *plane.Region)
 
+func (k *Detail) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runDetailAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runDetailAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runDetailAVX2(k *Detail, region *plane.Region)
+
+//go:noescape
+func runDetailAVX512(k *Detail, region *plane.Region)
+
 func (k *Double) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
 		runDoubleAVX2(k, region)
@@ -258,6 +312,24 @@ func runDrawTrendAVX2(k *DrawTrend, region *plane.Region)
 //go:noescape
 func runDrawTrendAVX512(k *DrawTrend, region *plane.Region)
 
+func (k *Elect) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runElectAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runElectAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runElectAVX2(k *Elect, region *plane.Region)
+
+//go:noescape
+func runElectAVX512(k *Elect, region *plane.Region)
+
 func (k *Fill) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
 		runFillAVX2(k, region)
@@ -275,6 +347,60 @@ func runFillAVX2(k *Fill, region *plane.Region)
 
 //go:noescape
 func runFillAVX512(k *Fill, region *plane.Region)
+
+func (k *FitLabel) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runFitLabelAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runFitLabelAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runFitLabelAVX2(k *FitLabel, region *plane.Region)
+
+//go:noescape
+func runFitLabelAVX512(k *FitLabel, region *plane.Region)
+
+func (k *FlowCost) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runFlowCostAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runFlowCostAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runFlowCostAVX2(k *FlowCost, region *plane.Region)
+
+//go:noescape
+func runFlowCostAVX512(k *FlowCost, region *plane.Region)
+
+func (k *Guess) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runGuessAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runGuessAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runGuessAVX2(k *Guess, region *plane.Region)
+
+//go:noescape
+func runGuessAVX512(k *Guess, region *plane.Region)
 
 func (k *Halve) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
@@ -294,6 +420,24 @@ func runHalveAVX2(k *Halve, region *plane.Region)
 //go:noescape
 func runHalveAVX512(k *Halve, region *plane.Region)
 
+func (k *HalveAny) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runHalveAnyAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runHalveAnyAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runHalveAnyAVX2(k *HalveAny, region *plane.Region)
+
+//go:noescape
+func runHalveAnyAVX512(k *HalveAny, region *plane.Region)
+
 func (k *HalveBytes) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
 		runHalveBytesAVX2(k, region)
@@ -311,6 +455,60 @@ func runHalveBytesAVX2(k *HalveBytes, region *plane.Region)
 
 //go:noescape
 func runHalveBytesAVX512(k *HalveBytes, region *plane.Region)
+
+func (k *HoldToRow) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runHoldToRowAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runHoldToRowAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runHoldToRowAVX2(k *HoldToRow, region *plane.Region)
+
+//go:noescape
+func runHoldToRowAVX512(k *HoldToRow, region *plane.Region)
+
+func (k *JudgePicture) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runJudgePictureAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runJudgePictureAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runJudgePictureAVX2(k *JudgePicture, region *plane.Region)
+
+//go:noescape
+func runJudgePictureAVX512(k *JudgePicture, region *plane.Region)
+
+func (k *JudgeSplit) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runJudgeSplitAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runJudgeSplitAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runJudgeSplitAVX2(k *JudgeSplit, region *plane.Region)
+
+//go:noescape
+func runJudgeSplitAVX512(k *JudgeSplit, region *plane.Region)
 
 func (k *Lambda) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
@@ -347,6 +545,42 @@ func runLastSweepAVX2(k *LastSweep, region *plane.Region)
 
 //go:noescape
 func runLastSweepAVX512(k *LastSweep, region *plane.Region)
+
+func (k *LastSweepScalar) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runLastSweepScalarAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runLastSweepScalarAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runLastSweepScalarAVX2(k *LastSweepScalar, region *plane.Region)
+
+//go:noescape
+func runLastSweepScalarAVX512(k *LastSweepScalar, region *plane.Region)
+
+func (k *Liken) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runLikenAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runLikenAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runLikenAVX2(k *Liken, region *plane.Region)
+
+//go:noescape
+func runLikenAVX512(k *Liken, region *plane.Region)
 
 func (k *Linearise) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
@@ -402,6 +636,168 @@ func runMisfitAVX2(k *Misfit, region *plane.Region)
 //go:noescape
 func runMisfitAVX512(k *Misfit, region *plane.Region)
 
+func (k *Mix) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runMixAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runMixAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runMixAVX2(k *Mix, region *plane.Region)
+
+//go:noescape
+func runMixAVX512(k *Mix, region *plane.Region)
+
+func (k *Poll) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runPollAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runPollAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runPollAVX2(k *Poll, region *plane.Region)
+
+//go:noescape
+func runPollAVX512(k *Poll, region *plane.Region)
+
+func (k *PoolAlike) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runPoolAlikeAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runPoolAlikeAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runPoolAlikeAVX2(k *PoolAlike, region *plane.Region)
+
+//go:noescape
+func runPoolAlikeAVX512(k *PoolAlike, region *plane.Region)
+
+func (k *PoolMisfits) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runPoolMisfitsAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runPoolMisfitsAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runPoolMisfitsAVX2(k *PoolMisfits, region *plane.Region)
+
+//go:noescape
+func runPoolMisfitsAVX512(k *PoolMisfits, region *plane.Region)
+
+func (k *PoolWide) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runPoolWideAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runPoolWideAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runPoolWideAVX2(k *PoolWide, region *plane.Region)
+
+//go:noescape
+func runPoolWideAVX512(k *PoolWide, region *plane.Region)
+
+func (k *Prefer) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runPreferAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runPreferAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runPreferAVX2(k *Prefer, region *plane.Region)
+
+//go:noescape
+func runPreferAVX512(k *Prefer, region *plane.Region)
+
+func (k *Probe) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runProbeAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runProbeAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runProbeAVX2(k *Probe, region *plane.Region)
+
+//go:noescape
+func runProbeAVX512(k *Probe, region *plane.Region)
+
+func (k *Product) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runProductAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runProductAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runProductAVX2(k *Product, region *plane.Region)
+
+//go:noescape
+func runProductAVX512(k *Product, region *plane.Region)
+
+func (k *Project) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runProjectAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runProjectAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runProjectAVX2(k *Project, region *plane.Region)
+
+//go:noescape
+func runProjectAVX512(k *Project, region *plane.Region)
+
 func (k *Recall) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
 		runRecallAVX2(k, region)
@@ -419,6 +815,24 @@ func runRecallAVX2(k *Recall, region *plane.Region)
 
 //go:noescape
 func runRecallAVX512(k *Recall, region *plane.Region)
+
+func (k *Remember) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runRememberAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runRememberAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runRememberAVX2(k *Remember, region *plane.Region)
+
+//go:noescape
+func runRememberAVX512(k *Remember, region *plane.Region)
 
 func (k *Resemble) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
@@ -456,6 +870,24 @@ func runReweighAVX2(k *Reweigh, region *plane.Region)
 //go:noescape
 func runReweighAVX512(k *Reweigh, region *plane.Region)
 
+func (k *Roughness) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runRoughnessAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runRoughnessAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runRoughnessAVX2(k *Roughness, region *plane.Region)
+
+//go:noescape
+func runRoughnessAVX512(k *Roughness, region *plane.Region)
+
 func (k *Sample) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
 		runSampleAVX2(k, region)
@@ -473,6 +905,24 @@ func runSampleAVX2(k *Sample, region *plane.Region)
 
 //go:noescape
 func runSampleAVX512(k *Sample, region *plane.Region)
+
+func (k *Shortlist) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runShortlistAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runShortlistAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runShortlistAVX2(k *Shortlist, region *plane.Region)
+
+//go:noescape
+func runShortlistAVX512(k *Shortlist, region *plane.Region)
 
 func (k *ShrinkGradient) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
@@ -600,6 +1050,24 @@ func runStackAVX2(k *Stack, region *plane.Region)
 //go:noescape
 func runStackAVX512(k *Stack, region *plane.Region)
 
+func (k *Stiffen) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runStiffenAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runStiffenAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runStiffenAVX2(k *Stiffen, region *plane.Region)
+
+//go:noescape
+func runStiffenAVX512(k *Stiffen, region *plane.Region)
+
 func (k *SumColumn) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
 		runSumColumnAVX2(k, region)
@@ -618,6 +1086,24 @@ func runSumColumnAVX2(k *SumColumn, region *plane.Region)
 //go:noescape
 func runSumColumnAVX512(k *SumColumn, region *plane.Region)
 
+func (k *Surplus) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runSurplusAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runSurplusAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runSurplusAVX2(k *Surplus, region *plane.Region)
+
+//go:noescape
+func runSurplusAVX512(k *Surplus, region *plane.Region)
+
 func (k *Sweep) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
 		runSweepAVX2(k, region)
@@ -635,6 +1121,78 @@ func runSweepAVX2(k *Sweep, region *plane.Region)
 
 //go:noescape
 func runSweepAVX512(k *Sweep, region *plane.Region)
+
+func (k *SweepLabel) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runSweepLabelAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runSweepLabelAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runSweepLabelAVX2(k *SweepLabel, region *plane.Region)
+
+//go:noescape
+func runSweepLabelAVX512(k *SweepLabel, region *plane.Region)
+
+func (k *SweepScalar) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runSweepScalarAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runSweepScalarAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runSweepScalarAVX2(k *SweepScalar, region *plane.Region)
+
+//go:noescape
+func runSweepScalarAVX512(k *SweepScalar, region *plane.Region)
+
+func (k *Tally) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runTallyAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runTallyAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runTallyAVX2(k *Tally, region *plane.Region)
+
+//go:noescape
+func runTallyAVX512(k *Tally, region *plane.Region)
+
+func (k *VoteNoise) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runVoteNoiseAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runVoteNoiseAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runVoteNoiseAVX2(k *VoteNoise, region *plane.Region)
+
+//go:noescape
+func runVoteNoiseAVX512(k *VoteNoise, region *plane.Region)
 
 func (k *WarpCubic) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
@@ -689,6 +1247,42 @@ func runWeighAVX2(k *Weigh, region *plane.Region)
 
 //go:noescape
 func runWeighAVX512(k *Weigh, region *plane.Region)
+
+func (k *WeighLabel) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runWeighLabelAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runWeighLabelAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runWeighLabelAVX2(k *WeighLabel, region *plane.Region)
+
+//go:noescape
+func runWeighLabelAVX512(k *WeighLabel, region *plane.Region)
+
+func (k *WeighPicture) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runWeighPictureAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runWeighPictureAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runWeighPictureAVX2(k *WeighPicture, region *plane.Region)
+
+//go:noescape
+func runWeighPictureAVX512(k *WeighPicture, region *plane.Region)
 
 func (k *Widen) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {

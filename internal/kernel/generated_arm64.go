@@ -28,6 +28,17 @@ func (k *Assemble) vector(set plane.InstructionSet, region *plane.Region) bool {
 //go:noescape
 func runAssembleNEON(k *Assemble, region *plane.Region)
 
+func (k *AssembleScalar) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runAssembleScalarNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runAssembleScalarNEON(k *AssembleScalar, region *plane.Region)
+
 func (k *BlurByteRow) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
 		runBlurByteRowNEON(k, region)
@@ -60,6 +71,17 @@ func (k *BlurRow) vector(set plane.InstructionSet, region *plane.Region) bool {
 
 //go:noescape
 func runBlurRowNEON(k *BlurRow, region *plane.Region)
+
+func (k *Carry) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runCarryNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runCarryNEON(k *Carry, region *plane.Region)
 
 func (k *Challenge) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
@@ -127,6 +149,17 @@ func (k *Describe) vector(set plane.InstructionSet, region *plane.Region) bool {
 //go:noescape
 func runDescribeNEON(k *Describe, region *plane.Region)
 
+func (k *Detail) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runDetailNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runDetailNEON(k *Detail, region *plane.Region)
+
 func (k *Double) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
 		runDoubleNEON(k, region)
@@ -160,6 +193,17 @@ func (k *DrawTrend) vector(set plane.InstructionSet, region *plane.Region) bool 
 //go:noescape
 func runDrawTrendNEON(k *DrawTrend, region *plane.Region)
 
+func (k *Elect) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runElectNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runElectNEON(k *Elect, region *plane.Region)
+
 func (k *Fill) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
 		runFillNEON(k, region)
@@ -170,6 +214,39 @@ func (k *Fill) vector(set plane.InstructionSet, region *plane.Region) bool {
 
 //go:noescape
 func runFillNEON(k *Fill, region *plane.Region)
+
+func (k *FitLabel) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runFitLabelNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runFitLabelNEON(k *FitLabel, region *plane.Region)
+
+func (k *FlowCost) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runFlowCostNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runFlowCostNEON(k *FlowCost, region *plane.Region)
+
+func (k *Guess) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runGuessNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runGuessNEON(k *Guess, region *plane.Region)
 
 func (k *Halve) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
@@ -182,6 +259,17 @@ func (k *Halve) vector(set plane.InstructionSet, region *plane.Region) bool {
 //go:noescape
 func runHalveNEON(k *Halve, region *plane.Region)
 
+func (k *HalveAny) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runHalveAnyNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runHalveAnyNEON(k *HalveAny, region *plane.Region)
+
 func (k *HalveBytes) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
 		runHalveBytesNEON(k, region)
@@ -192,6 +280,39 @@ func (k *HalveBytes) vector(set plane.InstructionSet, region *plane.Region) bool
 
 //go:noescape
 func runHalveBytesNEON(k *HalveBytes, region *plane.Region)
+
+func (k *HoldToRow) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runHoldToRowNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runHoldToRowNEON(k *HoldToRow, region *plane.Region)
+
+func (k *JudgePicture) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runJudgePictureNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runJudgePictureNEON(k *JudgePicture, region *plane.Region)
+
+func (k *JudgeSplit) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runJudgeSplitNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runJudgeSplitNEON(k *JudgeSplit, region *plane.Region)
 
 func (k *Lambda) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
@@ -214,6 +335,28 @@ func (k *LastSweep) vector(set plane.InstructionSet, region *plane.Region) bool 
 
 //go:noescape
 func runLastSweepNEON(k *LastSweep, region *plane.Region)
+
+func (k *LastSweepScalar) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runLastSweepScalarNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runLastSweepScalarNEON(k *LastSweepScalar, region *plane.Region)
+
+func (k *Liken) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runLikenNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runLikenNEON(k *Liken, region *plane.Region)
 
 func (k *Linearise) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
@@ -248,6 +391,105 @@ func (k *Misfit) vector(set plane.InstructionSet, region *plane.Region) bool {
 //go:noescape
 func runMisfitNEON(k *Misfit, region *plane.Region)
 
+func (k *Mix) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runMixNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runMixNEON(k *Mix, region *plane.Region)
+
+func (k *Poll) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runPollNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runPollNEON(k *Poll, region *plane.Region)
+
+func (k *PoolAlike) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runPoolAlikeNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runPoolAlikeNEON(k *PoolAlike, region *plane.Region)
+
+func (k *PoolMisfits) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runPoolMisfitsNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runPoolMisfitsNEON(k *PoolMisfits, region *plane.Region)
+
+func (k *PoolWide) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runPoolWideNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runPoolWideNEON(k *PoolWide, region *plane.Region)
+
+func (k *Prefer) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runPreferNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runPreferNEON(k *Prefer, region *plane.Region)
+
+func (k *Probe) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runProbeNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runProbeNEON(k *Probe, region *plane.Region)
+
+func (k *Product) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runProductNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runProductNEON(k *Product, region *plane.Region)
+
+func (k *Project) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runProjectNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runProjectNEON(k *Project, region *plane.Region)
+
 func (k *Recall) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
 		runRecallNEON(k, region)
@@ -258,6 +500,17 @@ func (k *Recall) vector(set plane.InstructionSet, region *plane.Region) bool {
 
 //go:noescape
 func runRecallNEON(k *Recall, region *plane.Region)
+
+func (k *Remember) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runRememberNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runRememberNEON(k *Remember, region *plane.Region)
 
 func (k *Resemble) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
@@ -281,6 +534,17 @@ func (k *Reweigh) vector(set plane.InstructionSet, region *plane.Region) bool {
 //go:noescape
 func runReweighNEON(k *Reweigh, region *plane.Region)
 
+func (k *Roughness) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runRoughnessNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runRoughnessNEON(k *Roughness, region *plane.Region)
+
 func (k *Sample) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
 		runSampleNEON(k, region)
@@ -291,6 +555,17 @@ func (k *Sample) vector(set plane.InstructionSet, region *plane.Region) bool {
 
 //go:noescape
 func runSampleNEON(k *Sample, region *plane.Region)
+
+func (k *Shortlist) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runShortlistNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runShortlistNEON(k *Shortlist, region *plane.Region)
 
 func (k *ShrinkGradient) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
@@ -369,6 +644,17 @@ func (k *Stack) vector(set plane.InstructionSet, region *plane.Region) bool {
 //go:noescape
 func runStackNEON(k *Stack, region *plane.Region)
 
+func (k *Stiffen) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runStiffenNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runStiffenNEON(k *Stiffen, region *plane.Region)
+
 func (k *SumColumn) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
 		runSumColumnNEON(k, region)
@@ -380,6 +666,17 @@ func (k *SumColumn) vector(set plane.InstructionSet, region *plane.Region) bool 
 //go:noescape
 func runSumColumnNEON(k *SumColumn, region *plane.Region)
 
+func (k *Surplus) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runSurplusNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runSurplusNEON(k *Surplus, region *plane.Region)
+
 func (k *Sweep) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
 		runSweepNEON(k, region)
@@ -390,6 +687,50 @@ func (k *Sweep) vector(set plane.InstructionSet, region *plane.Region) bool {
 
 //go:noescape
 func runSweepNEON(k *Sweep, region *plane.Region)
+
+func (k *SweepLabel) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runSweepLabelNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runSweepLabelNEON(k *SweepLabel, region *plane.Region)
+
+func (k *SweepScalar) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runSweepScalarNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runSweepScalarNEON(k *SweepScalar, region *plane.Region)
+
+func (k *Tally) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runTallyNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runTallyNEON(k *Tally, region *plane.Region)
+
+func (k *VoteNoise) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runVoteNoiseNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runVoteNoiseNEON(k *VoteNoise, region *plane.Region)
 
 func (k *WarpCubic) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
@@ -423,6 +764,28 @@ func (k *Weigh) vector(set plane.InstructionSet, region *plane.Region) bool {
 
 //go:noescape
 func runWeighNEON(k *Weigh, region *plane.Region)
+
+func (k *WeighLabel) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runWeighLabelNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runWeighLabelNEON(k *WeighLabel, region *plane.Region)
+
+func (k *WeighPicture) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runWeighPictureNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runWeighPictureNEON(k *WeighPicture, region *plane.Region)
 
 func (k *Widen) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {

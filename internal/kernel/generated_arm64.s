@@ -507,6 +507,158 @@ rightDone:
 	BLT row
 	RET
 
+TEXT ·runAssembleScalarNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+
+row:
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R10
+	ADD $-1, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R13
+	ADD $1, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R14
+	ADD $-1, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R16
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R8, R5
+	FMOVQ -4(R5), F1
+	WORD $0x4e21d402 // fadd.4s v2, v0, v1
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F3
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F4
+	WORD $0x4e24d465 // fadd.4s v5, v3, v4
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4e22d4a2 // fadd.4s v2, v5, v2
+	WORD $0x4ea1d845 // frecpe.4s v5, v2
+	WORD $0x4e25fc42 // frecps.4s v2, v2, v5
+	WORD $0x6e22dca2 // fmul.4s v2, v5, v2
+	ADD R2<<2, R12, R5
+	FMOVQ F2, 0(R5)
+	ADD R2<<2, R7, R5
+	FMOVQ 4(R5), F5
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F6
+	WORD $0x4ea6d4a5 // fsub.4s v5, v5, v6
+	WORD $0x6e25dc00 // fmul.4s v0, v0, v5
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4ea6d4a5 // fsub.4s v5, v5, v6
+	WORD $0x4e25cc60 // fmla.4s v0, v3, v5
+	ADD R2<<2, R7, R5
+	FMOVQ -4(R5), F3
+	WORD $0x4ea6d463 // fsub.4s v3, v3, v6
+	WORD $0x4e23cc20 // fmla.4s v0, v1, v3
+	ADD R2<<2, R15, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4ea6d421 // fsub.4s v1, v1, v6
+	WORD $0x4e21cc80 // fmla.4s v0, v4, v1
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e20d420 // fadd.4s v0, v1, v0
+	WORD $0x6e20dc40 // fmul.4s v0, v2, v0
+	ADD R2<<2, R16, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R12, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R16, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R12, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R16, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
 TEXT ·runBlurByteRowNEON(SB), 0, $64-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
@@ -758,12 +910,367 @@ rightDone:
 	BLT row
 	RET
 
+TEXT ·runCarryNEON(SB), 0, $80-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+16(SB), R5
+	VLD1R (R5), [V21.S4]
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V22.S4]
+	MOVD $constants<>+24(SB), R5
+	VLD1R (R5), [V23.S4]
+	MOVD $constants<>+28(SB), R5
+	VLD1R (R5), [V24.S4]
+	ADD $132, R0, R5
+	VLD1R (R5), [V25.S4]
+	ADD $136, R0, R5
+	VLD1R (R5), [V26.S4]
+	ADD $284, R0, R5
+	VLD1R (R5), [V27.S4]
+	ADD $280, R0, R5
+	VLD1R (R5), [V28.S4]
+	MOVD $constants<>+32(SB), R5
+	VLD1R (R5), [V29.S4]
+	MOVD $constants<>+4(SB), R5
+	VLD1R (R5), [V30.S4]
+	MOVD $constants<>+0(SB), R5
+	FMOVQ (R5), F31
+
+row:
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R8
+	MOVD 0(R1), R2
+
+vector:
+	VDUP R2, V0.S4
+	WORD $0x4ebf8400 // add.4s v0, v0, v31
+	WORD $0x4e21d801 // scvtf.4s v1, v0
+	WORD $0x4ebc9c00 // mul.4s v0, v0, v28
+	VDUP R3, V2.S4
+	WORD $0x4ebc9c43 // mul.4s v3, v2, v28
+	WORD $0x4ebd6400 // smax.4s v0, v0, v29
+	ADD $16, R0, R5
+	VLD1R (R5), [V4.S4]
+	WORD $0x4ea46c04 // smin.4s v4, v0, v4
+	WORD $0x4eb66463 // smax.4s v3, v3, v22
+	ADD $20, R0, R5
+	VLD1R (R5), [V5.S4]
+	WORD $0x4ea56c65 // smin.4s v5, v3, v5
+	ADD $24, R0, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea69ca5 // mul.4s v5, v5, v6
+	WORD $0x4ea484a4 // add.4s v4, v5, v4
+	FMOVQ F4, 0(R4)
+	MOVD 0(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F5
+	MOVD 0(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	WORD $0x4e8638a5 // zip1.4s v5, v5, v6
+	MOVD 0(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	MOVD 0(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F4
+	WORD $0x4e8438c4 // zip1.4s v4, v6, v4
+	WORD $0x4ec438a4 // zip1.2d v4, v5, v4
+	WORD $0x4e24cf61 // fmla.4s v1, v27, v4
+	WORD $0x4e21d842 // scvtf.4s v2, v2
+	ADD $72, R0, R5
+	VLD1R (R5), [V4.S4]
+	WORD $0x4ea46c00 // smin.4s v0, v0, v4
+	ADD $76, R0, R5
+	VLD1R (R5), [V4.S4]
+	WORD $0x4ea46c63 // smin.4s v3, v3, v4
+	ADD $80, R0, R5
+	VLD1R (R5), [V4.S4]
+	WORD $0x4ea49c63 // mul.4s v3, v3, v4
+	WORD $0x4ea08460 // add.4s v0, v3, v0
+	FMOVQ F0, 0(R4)
+	MOVD 56(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F3
+	MOVD 56(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F4
+	WORD $0x4e843863 // zip1.4s v3, v3, v4
+	MOVD 56(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F4
+	MOVD 56(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F0
+	WORD $0x4e803880 // zip1.4s v0, v4, v0
+	WORD $0x4ec03860 // zip1.2d v0, v3, v0
+	WORD $0x4e20cf62 // fmla.4s v2, v27, v0
+	WORD $0x4e219840 // frintm.4s v0, v2
+	WORD $0x4ea0d442 // fsub.4s v2, v2, v0
+	WORD $0x4ea2d6a3 // fsub.4s v3, v21, v2
+	WORD $0x6e22dee4 // fmul.4s v4, v23, v2
+	WORD $0x6e23dc84 // fmul.4s v4, v4, v3
+	WORD $0x6e23dc84 // fmul.4s v4, v4, v3
+	WORD $0x6e22dc45 // fmul.4s v5, v2, v2
+	MOVD $constants<>+36(SB), R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6ea0f8c6 // fneg.4s v6, v6
+	VMOV V6.B16, V7.B16
+	WORD $0x4e22cf07 // fmla.4s v7, v24, v2
+	VMOV V21.B16, V8.B16
+	WORD $0x4e27cca8 // fmla.4s v8, v5, v7
+	WORD $0x6e23dc65 // fmul.4s v5, v3, v3
+	VMOV V6.B16, V7.B16
+	WORD $0x4e23cf07 // fmla.4s v7, v24, v3
+	VMOV V21.B16, V9.B16
+	WORD $0x4e27cca9 // fmla.4s v9, v5, v7
+	WORD $0x6e23dee3 // fmul.4s v3, v23, v3
+	WORD $0x6e22dc63 // fmul.4s v3, v3, v2
+	WORD $0x6e22dc62 // fmul.4s v2, v3, v2
+	WORD $0x4e219823 // frintm.4s v3, v1
+	WORD $0x4ea3d421 // fsub.4s v1, v1, v3
+	WORD $0x4ea1d6a5 // fsub.4s v5, v21, v1
+	WORD $0x6e21dee7 // fmul.4s v7, v23, v1
+	WORD $0x6e25dce7 // fmul.4s v7, v7, v5
+	WORD $0x6e25dce7 // fmul.4s v7, v7, v5
+	WORD $0x6e21dc2a // fmul.4s v10, v1, v1
+	VMOV V6.B16, V11.B16
+	WORD $0x4e21cf0b // fmla.4s v11, v24, v1
+	VMOV V21.B16, V12.B16
+	WORD $0x4e2bcd4c // fmla.4s v12, v10, v11
+	WORD $0x6e25dcaa // fmul.4s v10, v5, v5
+	WORD $0x4e25cf06 // fmla.4s v6, v24, v5
+	VMOV V21.B16, V11.B16
+	WORD $0x4e26cd4b // fmla.4s v11, v10, v6
+	WORD $0x6e25dee5 // fmul.4s v5, v23, v5
+	WORD $0x6e21dca5 // fmul.4s v5, v5, v1
+	WORD $0x6e21dca1 // fmul.4s v1, v5, v1
+	WORD $0x6e27dc85 // fmul.4s v5, v4, v7
+	WORD $0x4ea1b863 // fcvtzs.4s v3, v3
+	WORD $0x6ebe8463 // sub.4s v3, v3, v30
+	WORD $0x4ea1b800 // fcvtzs.4s v0, v0
+	MOVD $constants<>+40(SB), R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea68406 // add.4s v6, v0, v6
+	WORD $0x4ebd6463 // smax.4s v3, v3, v29
+	ADD $128, R0, R5
+	VLD1R (R5), [V10.S4]
+	WORD $0x4eaa6c63 // smin.4s v3, v3, v10
+	WORD $0x4eb664c6 // smax.4s v6, v6, v22
+	WORD $0x4eb96cc6 // smin.4s v6, v6, v25
+	WORD $0x4eba9cc6 // mul.4s v6, v6, v26
+	WORD $0x4ea384c6 // add.4s v6, v6, v3
+	FMOVQ F6, 0(R4)
+	MOVD 112(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F10
+	MOVD 112(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F13
+	WORD $0x4e8d394e // zip1.4s v14, v10, v13
+	MOVD 112(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F15
+	MOVD 112(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	WORD $0x4e8639f0 // zip1.4s v16, v15, v6
+	WORD $0x4ed039d1 // zip1.2d v17, v14, v16
+	WORD $0x6e31dca5 // fmul.4s v5, v5, v17
+	WORD $0x6e2cdc91 // fmul.4s v17, v4, v12
+	WORD $0x4ed079ce // zip2.2d v14, v14, v16
+	WORD $0x4e2ece25 // fmla.4s v5, v17, v14
+	WORD $0x6e2bdc8e // fmul.4s v14, v4, v11
+	WORD $0x4e8d794a // zip2.4s v10, v10, v13
+	WORD $0x4e8679e6 // zip2.4s v6, v15, v6
+	WORD $0x4ec6394d // zip1.2d v13, v10, v6
+	WORD $0x4e2dcdc5 // fmla.4s v5, v14, v13
+	WORD $0x6e21dc84 // fmul.4s v4, v4, v1
+	WORD $0x4ec67946 // zip2.2d v6, v10, v6
+	WORD $0x4e26cc85 // fmla.4s v5, v4, v6
+	WORD $0x6e27dd04 // fmul.4s v4, v8, v7
+	WORD $0x4eb66406 // smax.4s v6, v0, v22
+	WORD $0x4eb96cc6 // smin.4s v6, v6, v25
+	WORD $0x4eba9cc6 // mul.4s v6, v6, v26
+	WORD $0x4ea384c6 // add.4s v6, v6, v3
+	FMOVQ F6, 0(R4)
+	MOVD 112(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F10
+	MOVD 112(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F13
+	WORD $0x4e8d394e // zip1.4s v14, v10, v13
+	MOVD 112(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F15
+	MOVD 112(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	WORD $0x4e8639f0 // zip1.4s v16, v15, v6
+	WORD $0x4ed039d1 // zip1.2d v17, v14, v16
+	WORD $0x4e31cc85 // fmla.4s v5, v4, v17
+	WORD $0x6e2cdd04 // fmul.4s v4, v8, v12
+	WORD $0x4ed079ce // zip2.2d v14, v14, v16
+	WORD $0x4e2ecc85 // fmla.4s v5, v4, v14
+	WORD $0x6e2bdd04 // fmul.4s v4, v8, v11
+	WORD $0x4e8d794a // zip2.4s v10, v10, v13
+	WORD $0x4e8679e6 // zip2.4s v6, v15, v6
+	WORD $0x4ec6394d // zip1.2d v13, v10, v6
+	WORD $0x4e2dcc85 // fmla.4s v5, v4, v13
+	WORD $0x6e21dd04 // fmul.4s v4, v8, v1
+	WORD $0x4ec67946 // zip2.2d v6, v10, v6
+	WORD $0x4e26cc85 // fmla.4s v5, v4, v6
+	WORD $0x6e27dd24 // fmul.4s v4, v9, v7
+	WORD $0x4ebe8406 // add.4s v6, v0, v30
+	WORD $0x4eb664c6 // smax.4s v6, v6, v22
+	WORD $0x4eb96cc6 // smin.4s v6, v6, v25
+	WORD $0x4eba9cc6 // mul.4s v6, v6, v26
+	WORD $0x4ea384c6 // add.4s v6, v6, v3
+	FMOVQ F6, 0(R4)
+	MOVD 112(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F8
+	MOVD 112(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F10
+	WORD $0x4e8a390d // zip1.4s v13, v8, v10
+	MOVD 112(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F14
+	MOVD 112(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	WORD $0x4e8639cf // zip1.4s v15, v14, v6
+	WORD $0x4ecf39b0 // zip1.2d v16, v13, v15
+	WORD $0x4e30cc85 // fmla.4s v5, v4, v16
+	WORD $0x6e2cdd24 // fmul.4s v4, v9, v12
+	WORD $0x4ecf79ad // zip2.2d v13, v13, v15
+	WORD $0x4e2dcc85 // fmla.4s v5, v4, v13
+	WORD $0x6e2bdd24 // fmul.4s v4, v9, v11
+	WORD $0x4e8a7908 // zip2.4s v8, v8, v10
+	WORD $0x4e8679c6 // zip2.4s v6, v14, v6
+	WORD $0x4ec6390a // zip1.2d v10, v8, v6
+	WORD $0x4e2acc85 // fmla.4s v5, v4, v10
+	WORD $0x6e21dd24 // fmul.4s v4, v9, v1
+	WORD $0x4ec67906 // zip2.2d v6, v8, v6
+	WORD $0x4e26cc85 // fmla.4s v5, v4, v6
+	WORD $0x6e27dc44 // fmul.4s v4, v2, v7
+	MOVD $constants<>+8(SB), R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea68400 // add.4s v0, v0, v6
+	WORD $0x4eb66400 // smax.4s v0, v0, v22
+	WORD $0x4eb96c00 // smin.4s v0, v0, v25
+	WORD $0x4eba9c00 // mul.4s v0, v0, v26
+	WORD $0x4ea38400 // add.4s v0, v0, v3
+	FMOVQ F0, 0(R4)
+	MOVD 112(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F3
+	MOVD 112(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	WORD $0x4e863867 // zip1.4s v7, v3, v6
+	MOVD 112(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F8
+	MOVD 112(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F0
+	WORD $0x4e803909 // zip1.4s v9, v8, v0
+	WORD $0x4ec938ea // zip1.2d v10, v7, v9
+	WORD $0x4e2acc85 // fmla.4s v5, v4, v10
+	WORD $0x6e2cdc44 // fmul.4s v4, v2, v12
+	WORD $0x4ec978e7 // zip2.2d v7, v7, v9
+	WORD $0x4e27cc85 // fmla.4s v5, v4, v7
+	WORD $0x6e2bdc44 // fmul.4s v4, v2, v11
+	WORD $0x4e867863 // zip2.4s v3, v3, v6
+	WORD $0x4e807900 // zip2.4s v0, v8, v0
+	WORD $0x4ec03866 // zip1.2d v6, v3, v0
+	WORD $0x4e26cc85 // fmla.4s v5, v4, v6
+	WORD $0x6e21dc41 // fmul.4s v1, v2, v1
+	WORD $0x4ec07860 // zip2.2d v0, v3, v0
+	WORD $0x4e20cc25 // fmla.4s v5, v1, v0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F0
+	WORD $0x4ea0d4a0 // fsub.4s v0, v5, v0
+	ADD R2<<2, R8, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R8, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R8, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
 TEXT ·runChallengeNEON(SB), 0, $64-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+24(SB), R5
+	MOVD $constants<>+44(SB), R5
 	VLD1R (R5), [V25.S4]
 	ADD $112, R0, R5
 	VLD1R (R5), [V26.S4]
@@ -942,7 +1449,7 @@ TEXT ·runChooseNEON(SB), 0, $64-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+24(SB), R5
+	MOVD $constants<>+44(SB), R5
 	VLD1R (R5), [V25.S4]
 	ADD $112, R0, R5
 	VLD1R (R5), [V26.S4]
@@ -1152,7 +1659,7 @@ TEXT ·runCompareNEON(SB), 0, $80-16
 	VLD1R (R5), [V15.S4]
 	ADD $116, R0, R5
 	VLD1R (R5), [V16.S4]
-	MOVD $constants<>+28(SB), R5
+	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V17.S4]
 	MOVD 528(R0), R5
 	ADD $16, R5, R5
@@ -1423,9 +1930,9 @@ TEXT ·runConstrainNEON(SB), 0, $64-16
 	ADD $16, RSP, R4
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+28(SB), R5
+	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+36(SB), R5
+	MOVD $constants<>+52(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -1642,7 +2149,7 @@ TEXT ·runDescribeNEON(SB), 0, $64-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+40(SB), R5
+	MOVD $constants<>+56(SB), R5
 	VLD1R (R5), [V26.S4]
 	MOVD 112(R0), R5
 	ADD $4, R5, R5
@@ -1650,9 +2157,9 @@ TEXT ·runDescribeNEON(SB), 0, $64-16
 	MOVD 112(R0), R5
 	ADD $8, R5, R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+44(SB), R5
+	MOVD $constants<>+60(SB), R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+48(SB), R5
+	MOVD $constants<>+64(SB), R5
 	VLD1R (R5), [V30.S4]
 	MOVD 112(R0), R5
 	ADD $0, R5, R5
@@ -1776,22 +2283,226 @@ rightDone:
 	BLT row
 	RET
 
+TEXT ·runDetailNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+68(SB), R5
+	VLD1R (R5), [V29.S4]
+	MOVD $constants<>+72(SB), R5
+	VLD1R (R5), [V30.S4]
+	MOVD $constants<>+76(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $-1, R3, R6
+	ADD R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $1, R3, R6
+	ADD R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	ADD R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R9
+	ADD $2, R3, R6
+	ADD R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R12
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<3, R7, R5
+	FMOVQ -4(R5), F0
+	ADD R2<<3, R7, R5
+	FMOVQ 12(R5), F1
+	WORD $0x4e811802 // uzp1.4s v2, v0, v1
+	ADD R2<<3, R7, R5
+	FMOVQ 4(R5), F3
+	ADD R2<<3, R7, R5
+	FMOVQ 20(R5), F4
+	WORD $0x4e841865 // uzp1.4s v5, v3, v4
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e815800 // uzp2.4s v0, v0, v1
+	WORD $0x4ea0cfa2 // fmls.4s v2, v29, v0
+	ADD R2<<3, R8, R5
+	FMOVQ -4(R5), F1
+	ADD R2<<3, R8, R5
+	FMOVQ 12(R5), F6
+	WORD $0x4e861827 // uzp1.4s v7, v1, v6
+	ADD R2<<3, R8, R5
+	FMOVQ 4(R5), F8
+	ADD R2<<3, R8, R5
+	FMOVQ 20(R5), F9
+	WORD $0x4e89190a // uzp1.4s v10, v8, v9
+	WORD $0x4e2ad4e7 // fadd.4s v7, v7, v10
+	WORD $0x4e865821 // uzp2.4s v1, v1, v6
+	WORD $0x6e21dfa6 // fmul.4s v6, v29, v1
+	WORD $0x4ea6d4e7 // fsub.4s v7, v7, v6
+	WORD $0x4e27d442 // fadd.4s v2, v2, v7
+	ADD R2<<3, R9, R5
+	FMOVQ -4(R5), F11
+	ADD R2<<3, R9, R5
+	FMOVQ 12(R5), F12
+	WORD $0x4e8c196d // uzp1.4s v13, v11, v12
+	ADD R2<<3, R9, R5
+	FMOVQ 4(R5), F14
+	ADD R2<<3, R9, R5
+	FMOVQ 20(R5), F15
+	WORD $0x4e8f19d0 // uzp1.4s v16, v14, v15
+	WORD $0x4e30d5ad // fadd.4s v13, v13, v16
+	WORD $0x4e8c596b // uzp2.4s v11, v11, v12
+	WORD $0x6e2bdfac // fmul.4s v12, v29, v11
+	WORD $0x4eacd5ad // fsub.4s v13, v13, v12
+	WORD $0x4eadcfa2 // fmls.4s v2, v29, v13
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e2dddb1 // fmul.4s v17, v13, v13
+	WORD $0x4e21d412 // fadd.4s v18, v0, v1
+	WORD $0x4eacd64c // fsub.4s v12, v18, v12
+	WORD $0x4e2ccd91 // fmla.4s v17, v12, v12
+	WORD $0x4e845863 // uzp2.4s v3, v3, v4
+	WORD $0x4e23d400 // fadd.4s v0, v0, v3
+	WORD $0x4ea5cfa0 // fmls.4s v0, v29, v5
+	WORD $0x4e895903 // uzp2.4s v3, v8, v9
+	WORD $0x4e23d421 // fadd.4s v1, v1, v3
+	WORD $0x6e2adfa3 // fmul.4s v3, v29, v10
+	WORD $0x4ea3d421 // fsub.4s v1, v1, v3
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	WORD $0x4e8f59c4 // uzp2.4s v4, v14, v15
+	WORD $0x4e24d564 // fadd.4s v4, v11, v4
+	WORD $0x6e30dfa8 // fmul.4s v8, v29, v16
+	WORD $0x4ea8d484 // fsub.4s v4, v4, v8
+	WORD $0x4ea4cfa0 // fmls.4s v0, v29, v4
+	WORD $0x4e20cc02 // fmla.4s v2, v0, v0
+	WORD $0x6e24dc80 // fmul.4s v0, v4, v4
+	WORD $0x4e2ad4a5 // fadd.4s v5, v5, v10
+	WORD $0x4ea8d4a5 // fsub.4s v5, v5, v8
+	WORD $0x4e25cca0 // fmla.4s v0, v5, v5
+	WORD $0x4e20d620 // fadd.4s v0, v17, v0
+	ADD R2<<3, R10, R5
+	FMOVQ -4(R5), F5
+	ADD R2<<3, R10, R5
+	FMOVQ 12(R5), F8
+	WORD $0x4e8818a9 // uzp1.4s v9, v5, v8
+	ADD R2<<3, R10, R5
+	FMOVQ 4(R5), F10
+	ADD R2<<3, R10, R5
+	FMOVQ 20(R5), F12
+	WORD $0x4e8c194e // uzp1.4s v14, v10, v12
+	WORD $0x4e2ed529 // fadd.4s v9, v9, v14
+	WORD $0x4e8858a5 // uzp2.4s v5, v5, v8
+	WORD $0x4ea5cfa9 // fmls.4s v9, v29, v5
+	WORD $0x4e29d5a8 // fadd.4s v8, v13, v9
+	WORD $0x4ea7cfa8 // fmls.4s v8, v29, v7
+	WORD $0x4e28cd02 // fmla.4s v2, v8, v8
+	WORD $0x6e27dce7 // fmul.4s v7, v7, v7
+	WORD $0x4e25d568 // fadd.4s v8, v11, v5
+	WORD $0x4ea6d506 // fsub.4s v6, v8, v6
+	WORD $0x4e26ccc7 // fmla.4s v7, v6, v6
+	WORD $0x4e27d400 // fadd.4s v0, v0, v7
+	WORD $0x4e8c5946 // uzp2.4s v6, v10, v12
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	WORD $0x4eaecfa5 // fmls.4s v5, v29, v14
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	WORD $0x4ea1cfa4 // fmls.4s v4, v29, v1
+	WORD $0x4e24cc82 // fmla.4s v2, v4, v4
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	WORD $0x4e2ed604 // fadd.4s v4, v16, v14
+	WORD $0x4ea3d483 // fsub.4s v3, v4, v3
+	WORD $0x4e23cc61 // fmla.4s v1, v3, v3
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	WORD $0x6e3edc41 // fmul.4s v1, v2, v30
+	ADD R2<<2, R11, R5
+	FMOVQ F1, 0(R5)
+	WORD $0x6e3fdc00 // fmul.4s v0, v0, v31
+	ADD R2<<2, R12, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R11, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R12, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R11, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R12, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
 TEXT ·runDoubleNEON(SB), 0, $64-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+52(SB), R5
+	MOVD $constants<>+80(SB), R5
 	FMOVQ (R5), F26
-	MOVD $constants<>+68(SB), R5
+	MOVD $constants<>+96(SB), R5
 	FMOVQ (R5), F27
-	MOVD $constants<>+84(SB), R5
+	MOVD $constants<>+68(SB), R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+88(SB), R5
+	MOVD $constants<>+112(SB), R5
 	FMOVQ (R5), F29
 	ADD $112, R0, R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+104(SB), R5
+	MOVD $constants<>+128(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -2148,6 +2859,141 @@ rightDone:
 	BLT row
 	RET
 
+TEXT ·runElectNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	ADD $448, R0, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R14
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e21f402 // fmax.4s v2, v0, v1
+	ADD R2<<2, R9, R5
+	FMOVQ F2, 0(R5)
+	WORD $0x6ea1e400 // fcmgt.4s v0, v0, v1
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F1
+	WORD $0x6ea01fe1 // bit.16b v1, v31, v0
+	ADD R2<<2, R11, R5
+	FMOVQ F1, 0(R5)
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F2
+	WORD $0x6e621c20 // bsl.16b v0, v1, v2
+	ADD R2<<2, R14, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R9, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R11, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R14, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R9, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R11, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R14, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
 TEXT ·runFillNEON(SB), 0, $64-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
@@ -2202,6 +3048,456 @@ rightDone:
 	BLT row
 	RET
 
+TEXT ·runFitLabelNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD 504(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V26.S4]
+	MOVD 504(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V27.S4]
+	MOVD 504(R0), R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V28.S4]
+	MOVD $constants<>+48(SB), R5
+	VLD1R (R5), [V29.S4]
+	MOVD 512(R0), R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD 512(R0), R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R14
+	ADD $0, R3, R6
+	MOVD 456(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 448(R0), R5
+	ADD R5, R6, R15
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F0
+	WORD $0x4ebad400 // fsub.4s v0, v0, v26
+	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4ebbd421 // fsub.4s v1, v1, v27
+	WORD $0x4e21cc20 // fmla.4s v0, v1, v1
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4ebcd421 // fsub.4s v1, v1, v28
+	WORD $0x4e21cc20 // fmla.4s v0, v1, v1
+	WORD $0x4e3ef401 // fmax.4s v1, v0, v30
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	WORD $0x6ea1d822 // frsqrte.4s v2, v1
+	WORD $0x6e22dc21 // fmul.4s v1, v1, v2
+	WORD $0x4ea2fc21 // frsqrts.4s v1, v1, v2
+	WORD $0x6e21dc41 // fmul.4s v1, v2, v1
+	WORD $0x6ea0fbe2 // fneg.4s v2, v31
+	WORD $0x4e21cc02 // fmla.4s v2, v0, v1
+	WORD $0x6e22dfa0 // fmul.4s v0, v29, v2
+	ADD R2<<2, R10, R5
+	FMOVQ F0, 0(R5)
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e21cc02 // fmla.4s v2, v0, v1
+	ADD R2<<2, R13, R5
+	FMOVQ F2, 0(R5)
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4ea0f420 // fmin.4s v0, v1, v0
+	ADD R2<<2, R15, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R10, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R13, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R15, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R10, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R13, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R15, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runFlowCostNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD 504(R0), R5
+	ADD $24, R5, R5
+	VLD1R (R5), [V22.S4]
+	MOVD $constants<>+48(SB), R5
+	VLD1R (R5), [V23.S4]
+	MOVD 504(R0), R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V24.S4]
+	MOVD 504(R0), R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V25.S4]
+	MOVD 504(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V26.S4]
+	MOVD $constants<>+16(SB), R5
+	VLD1R (R5), [V27.S4]
+	MOVD $constants<>+132(SB), R5
+	VLD1R (R5), [V28.S4]
+	MOVD $constants<>+136(SB), R5
+	VLD1R (R5), [V29.S4]
+	MOVD 504(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R14
+	ADD $0, R3, R6
+	MOVD 456(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 448(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 520(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 512(R0), R5
+	ADD R5, R6, R16
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e21cc02 // fmla.4s v2, v0, v1
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e21cc02 // fmla.4s v2, v0, v1
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e21cc03 // fmla.4s v3, v0, v1
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F0
+	WORD $0x4e22cc40 // fmla.4s v0, v2, v2
+	WORD $0x4e23cc60 // fmla.4s v0, v3, v3
+	WORD $0x4e38f401 // fmax.4s v1, v0, v24
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	WORD $0x6ea1d822 // frsqrte.4s v2, v1
+	WORD $0x6e22dc21 // fmul.4s v1, v1, v2
+	WORD $0x4ea2fc21 // frsqrts.4s v1, v1, v2
+	WORD $0x6e21dc41 // fmul.4s v1, v2, v1
+	WORD $0x6ea0fb22 // fneg.4s v2, v25
+	WORD $0x4e21cc02 // fmla.4s v2, v0, v1
+	WORD $0x6e22dee0 // fmul.4s v0, v23, v2
+	ADD R2<<2, R15, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e21d401 // fadd.4s v1, v0, v1
+	WORD $0x6e3adc21 // fmul.4s v1, v1, v26
+	VMOV V28.B16, V2.B16
+	WORD $0x4e3dcc22 // fmla.4s v2, v1, v29
+	VMOV V27.B16, V3.B16
+	WORD $0x4e22cc23 // fmla.4s v3, v1, v2
+	WORD $0x4ea1d861 // frecpe.4s v1, v3
+	WORD $0x4e21fc62 // frecps.4s v2, v3, v1
+	WORD $0x6e22dc21 // fmul.4s v1, v1, v2
+	WORD $0x6ea0fbc2 // fneg.4s v2, v30
+	WORD $0x4e21cc22 // fmla.4s v2, v1, v1
+	WORD $0x4e3ff441 // fmax.4s v1, v2, v31
+	WORD $0x6e21dec1 // fmul.4s v1, v22, v1
+	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
+	ADD R2<<2, R16, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R16, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R16, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runGuessNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+68(SB), R5
+	VLD1R (R5), [V29.S4]
+	MOVD $constants<>+60(SB), R5
+	VLD1R (R5), [V30.S4]
+	MOVD $constants<>+128(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $-1, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R8
+	ADD $1, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R11
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F0
+	WORD $0x6e20dfc0 // fmul.4s v0, v30, v0
+	ADD R2<<2, R8, R5
+	FMOVQ -4(R5), F1
+	ADD R2<<2, R8, R5
+	FMOVQ 4(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22cfa1 // fmla.4s v1, v29, v2
+	ADD R2<<2, R9, R5
+	FMOVQ -4(R5), F2
+	ADD R2<<2, R9, R5
+	FMOVQ 4(R5), F3
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e23cfa2 // fmla.4s v2, v29, v3
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	ADD R2<<2, R7, R5
+	FMOVQ -4(R5), F2
+	ADD R2<<2, R7, R5
+	FMOVQ 4(R5), F3
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e23cfa2 // fmla.4s v2, v29, v3
+	WORD $0x4e22cfa1 // fmla.4s v1, v29, v2
+	WORD $0x6e3fdc21 // fmul.4s v1, v1, v31
+	WORD $0x4ea0d462 // fsub.4s v2, v3, v0
+	WORD $0x4e22f421 // fmax.4s v1, v1, v2
+	WORD $0x4e20d460 // fadd.4s v0, v3, v0
+	WORD $0x4ea0f420 // fmin.4s v0, v1, v0
+	ADD R2<<2, R11, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R11, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R11, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
 TEXT ·runHalveNEON(SB), 0, $64-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
@@ -2209,7 +3505,7 @@ TEXT ·runHalveNEON(SB), 0, $64-16
 	ADD $16, RSP, R4
 	MOVD $constants<>+20(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+108(SB), R5
+	MOVD $constants<>+140(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -2348,20 +3644,164 @@ rightDone:
 	BLT row
 	RET
 
+TEXT ·runHalveAnyNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+20(SB), R5
+	VLD1R (R5), [V30.S4]
+	MOVD $constants<>+140(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $-1, R3, R6
+	ADD R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $2, R3, R6
+	ADD R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	ADD R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R9
+	ADD $1, R3, R6
+	ADD R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R11
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<3, R7, R5
+	FMOVQ -4(R5), F0
+	ADD R2<<3, R7, R5
+	FMOVQ 12(R5), F1
+	WORD $0x4e811802 // uzp1.4s v2, v0, v1
+	ADD R2<<3, R7, R5
+	FMOVQ 4(R5), F3
+	ADD R2<<3, R7, R5
+	FMOVQ 20(R5), F4
+	WORD $0x4e845865 // uzp2.4s v5, v3, v4
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e815800 // uzp2.4s v0, v0, v1
+	WORD $0x4e841861 // uzp1.4s v1, v3, v4
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	WORD $0x4e20cfc2 // fmla.4s v2, v30, v0
+	ADD R2<<3, R8, R5
+	FMOVQ -4(R5), F0
+	ADD R2<<3, R8, R5
+	FMOVQ 12(R5), F1
+	WORD $0x4e811803 // uzp1.4s v3, v0, v1
+	ADD R2<<3, R8, R5
+	FMOVQ 4(R5), F4
+	ADD R2<<3, R8, R5
+	FMOVQ 20(R5), F5
+	WORD $0x4e855886 // uzp2.4s v6, v4, v5
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e815800 // uzp2.4s v0, v0, v1
+	WORD $0x4e851881 // uzp1.4s v1, v4, v5
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	WORD $0x4e20cfc3 // fmla.4s v3, v30, v0
+	WORD $0x4e23d440 // fadd.4s v0, v2, v3
+	ADD R2<<3, R9, R5
+	FMOVQ -4(R5), F1
+	ADD R2<<3, R9, R5
+	FMOVQ 12(R5), F2
+	WORD $0x4e821823 // uzp1.4s v3, v1, v2
+	ADD R2<<3, R9, R5
+	FMOVQ 4(R5), F4
+	ADD R2<<3, R9, R5
+	FMOVQ 20(R5), F5
+	WORD $0x4e855886 // uzp2.4s v6, v4, v5
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e825821 // uzp2.4s v1, v1, v2
+	WORD $0x4e851882 // uzp1.4s v2, v4, v5
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x4e21cfc3 // fmla.4s v3, v30, v1
+	ADD R2<<3, R10, R5
+	FMOVQ -4(R5), F1
+	ADD R2<<3, R10, R5
+	FMOVQ 12(R5), F2
+	WORD $0x4e821824 // uzp1.4s v4, v1, v2
+	ADD R2<<3, R10, R5
+	FMOVQ 4(R5), F5
+	ADD R2<<3, R10, R5
+	FMOVQ 20(R5), F6
+	WORD $0x4e8658a7 // uzp2.4s v7, v5, v6
+	WORD $0x4e27d484 // fadd.4s v4, v4, v7
+	WORD $0x4e825821 // uzp2.4s v1, v1, v2
+	WORD $0x4e8618a2 // uzp1.4s v2, v5, v6
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x4e21cfc4 // fmla.4s v4, v30, v1
+	WORD $0x4e24d461 // fadd.4s v1, v3, v4
+	WORD $0x4e21cfc0 // fmla.4s v0, v30, v1
+	WORD $0x6e3fdc00 // fmul.4s v0, v0, v31
+	ADD R2<<2, R11, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R11, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R11, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
 TEXT ·runHalveBytesNEON(SB), 0, $64-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+112(SB), R5
+	MOVD $constants<>+144(SB), R5
 	VLD1R (R5), [V27.S4]
 	MOVD $constants<>+12(SB), R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+116(SB), R5
+	MOVD $constants<>+148(SB), R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+120(SB), R5
+	MOVD $constants<>+152(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+108(SB), R5
+	MOVD $constants<>+140(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -2496,12 +3936,481 @@ rightDone:
 	BLT row
 	RET
 
+TEXT ·runHoldToRowNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD 504(R0), R5
+	ADD $24, R5, R5
+	VLD1R (R5), [V28.S4]
+	MOVD 504(R0), R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V29.S4]
+	MOVD 504(R0), R5
+	ADD $48, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R14
+	ADD $0, R3, R6
+	MOVD 520(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 512(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 576(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 568(R0), R5
+	ADD R5, R6, R16
+	ADD $0, R3, R6
+	MOVD 632(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 624(R0), R5
+	ADD R5, R6, R17
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e21cc02 // fmla.4s v2, v0, v1
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e23cc22 // fmla.4s v2, v1, v3
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F4
+	WORD $0x4e23cc24 // fmla.4s v4, v1, v3
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e22cc41 // fmla.4s v1, v2, v2
+	WORD $0x4e24cc81 // fmla.4s v1, v4, v4
+	ADD R2<<2, R15, R5
+	FMOVQ 0(R5), F3
+	WORD $0x6e23df83 // fmul.4s v3, v28, v3
+	WORD $0x4e3df421 // fmax.4s v1, v1, v29
+	WORD $0x6ea1d824 // frsqrte.4s v4, v1
+	WORD $0x6e24dc21 // fmul.4s v1, v1, v4
+	WORD $0x4ea4fc21 // frsqrts.4s v1, v1, v4
+	WORD $0x6e21dc81 // fmul.4s v1, v4, v1
+	WORD $0x6e21dc61 // fmul.4s v1, v3, v1
+	WORD $0x6e20dc21 // fmul.4s v1, v1, v0
+	VMOV V30.B16, V3.B16
+	WORD $0x4e20cc23 // fmla.4s v3, v1, v0
+	ADD R2<<2, R16, R5
+	FMOVQ F3, 0(R5)
+	WORD $0x4ea1d7e0 // fsub.4s v0, v31, v1
+	WORD $0x6e22dc00 // fmul.4s v0, v0, v2
+	ADD R2<<2, R17, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R16, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R17, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R16, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R17, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runJudgePictureNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+48(SB), R5
+	VLD1R (R5), [V20.S4]
+	MOVD 168(R0), R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V21.S4]
+	MOVD 168(R0), R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V22.S4]
+	MOVD 168(R0), R5
+	ADD $28, R5, R5
+	VLD1R (R5), [V23.S4]
+	MOVD 168(R0), R5
+	ADD $32, R5, R5
+	VLD1R (R5), [V24.S4]
+	MOVD 168(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V25.S4]
+	MOVD $constants<>+16(SB), R5
+	VLD1R (R5), [V26.S4]
+	MOVD $constants<>+132(SB), R5
+	VLD1R (R5), [V27.S4]
+	MOVD $constants<>+136(SB), R5
+	VLD1R (R5), [V28.S4]
+	MOVD 168(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V29.S4]
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V30.S4]
+	MOVD 168(R0), R5
+	ADD $24, R5, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 184(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 176(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 240(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 232(R0), R5
+	ADD R5, R6, R11
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4ea1d400 // fsub.4s v0, v0, v1
+	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
+	WORD $0x4e35f401 // fmax.4s v1, v0, v21
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	WORD $0x6ea1d822 // frsqrte.4s v2, v1
+	WORD $0x6e22dc21 // fmul.4s v1, v1, v2
+	WORD $0x4ea2fc21 // frsqrts.4s v1, v1, v2
+	WORD $0x6e21dc41 // fmul.4s v1, v2, v1
+	WORD $0x6ea0fac2 // fneg.4s v2, v22
+	WORD $0x4e21cc02 // fmla.4s v2, v0, v1
+	WORD $0x6e22de80 // fmul.4s v0, v20, v2
+	WORD $0x6e20dee1 // fmul.4s v1, v23, v0
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22cf01 // fmla.4s v1, v24, v2
+	WORD $0x6e39dc21 // fmul.4s v1, v1, v25
+	VMOV V27.B16, V2.B16
+	WORD $0x4e3ccc22 // fmla.4s v2, v1, v28
+	VMOV V26.B16, V3.B16
+	WORD $0x4e22cc23 // fmla.4s v3, v1, v2
+	WORD $0x4ea1d861 // frecpe.4s v1, v3
+	WORD $0x4e21fc62 // frecps.4s v2, v3, v1
+	WORD $0x6e22dc21 // fmul.4s v1, v1, v2
+	WORD $0x6ea0fba2 // fneg.4s v2, v29
+	WORD $0x4e21cc22 // fmla.4s v2, v1, v1
+	WORD $0x4e3ef441 // fmax.4s v1, v2, v30
+	ADD R2<<2, R10, R5
+	FMOVQ F1, 0(R5)
+	WORD $0x6e21dfe1 // fmul.4s v1, v31, v1
+	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
+	ADD R2<<2, R11, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R10, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R11, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R10, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R11, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runJudgeSplitNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V26.S4]
+	MOVD $constants<>+48(SB), R5
+	VLD1R (R5), [V27.S4]
+	ADD $396, R0, R5
+	VLD1R (R5), [V28.S4]
+	ADD $392, R0, R5
+	VLD1R (R5), [V29.S4]
+	MOVD $constants<>+16(SB), R5
+	VLD1R (R5), [V30.S4]
+	ADD $404, R0, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R12
+	ADD $1, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R14
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F1
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e3acc40 // fmla.4s v0, v2, v26
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22d400 // fadd.4s v0, v0, v2
+	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
+	WORD $0x4e3cf402 // fmax.4s v2, v0, v28
+	WORD $0x4e22d400 // fadd.4s v0, v0, v2
+	WORD $0x6ea1d843 // frsqrte.4s v3, v2
+	WORD $0x6e23dc42 // fmul.4s v2, v2, v3
+	WORD $0x4ea3fc42 // frsqrts.4s v2, v2, v3
+	WORD $0x6e22dc62 // fmul.4s v2, v3, v2
+	WORD $0x6ea0fba3 // fneg.4s v3, v29
+	WORD $0x4e22cc03 // fmla.4s v3, v0, v2
+	WORD $0x6e23df60 // fmul.4s v0, v27, v3
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F2
+	WORD $0x6e20dc40 // fmul.4s v0, v2, v0
+	ADD R2<<2, R12, R5
+	FMOVQ F0, 0(R5)
+	WORD $0x4ea2d7c0 // fsub.4s v0, v30, v2
+	ADD R2<<2, R7, R5
+	FMOVQ 4(R5), F2
+	WORD $0x4ea1d442 // fsub.4s v2, v2, v1
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4ea1d461 // fsub.4s v1, v3, v1
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x4e21cc22 // fmla.4s v2, v1, v1
+	WORD $0x4e3ff441 // fmax.4s v1, v2, v31
+	WORD $0x6ea1d822 // frsqrte.4s v2, v1
+	WORD $0x6e22dc21 // fmul.4s v1, v1, v2
+	WORD $0x4ea2fc21 // frsqrts.4s v1, v1, v2
+	WORD $0x6e21dc41 // fmul.4s v1, v2, v1
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	ADD R2<<2, R14, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R12, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R14, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R12, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R14, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
 TEXT ·runLambdaNEON(SB), 0, $64-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+28(SB), R5
+	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V23.S4]
 	MOVD 504(R0), R5
 	ADD $12, R5, R5
@@ -2514,9 +4423,9 @@ TEXT ·runLambdaNEON(SB), 0, $64-16
 	VLD1R (R5), [V26.S4]
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+124(SB), R5
+	MOVD $constants<>+132(SB), R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+128(SB), R5
+	MOVD $constants<>+136(SB), R5
 	VLD1R (R5), [V29.S4]
 	MOVD 504(R0), R5
 	ADD $4, R5, R5
@@ -2905,32 +4814,297 @@ rightDone:
 	BLT row
 	RET
 
+TEXT ·runLastSweepScalarNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD 392(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V28.S4]
+	MOVD 392(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V29.S4]
+	MOVD 392(R0), R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD 392(R0), R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 408(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 400(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R11
+	ADD $1, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R12
+	ADD $-1, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R13
+	ADD $-1, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R14
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R16
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R17
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R7, R5
+	FMOVQ 4(R5), F1
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22cc20 // fmla.4s v0, v1, v2
+	ADD R2<<2, R8, R5
+	FMOVQ -4(R5), F1
+	ADD R2<<2, R7, R5
+	FMOVQ -4(R5), F2
+	WORD $0x4e22cc20 // fmla.4s v0, v1, v2
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22cc20 // fmla.4s v0, v1, v2
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F1
+	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F1
+	WORD $0x6e21df81 // fmul.4s v1, v28, v1
+	ADD R2<<2, R15, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22cfa1 // fmla.4s v1, v29, v2
+	ADD R2<<2, R16, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22cfc1 // fmla.4s v1, v30, v2
+	WORD $0x4e20cfe1 // fmla.4s v1, v31, v0
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F0
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	ADD R2<<2, R17, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R17, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R17, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runLikenNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD 392(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V29.S4]
+	MOVD 392(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD $constants<>+16(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R13
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4ea1d400 // fsub.4s v0, v0, v1
+	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
+	WORD $0x6e20dfa0 // fmul.4s v0, v29, v0
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4ea2d421 // fsub.4s v1, v1, v2
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F2
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
+	WORD $0x4e22cc41 // fmla.4s v1, v2, v2
+	WORD $0x4e21cfc0 // fmla.4s v0, v30, v1
+	WORD $0x4e20d7e0 // fadd.4s v0, v31, v0
+	WORD $0x4ea1d801 // frecpe.4s v1, v0
+	WORD $0x4e21fc00 // frecps.4s v0, v0, v1
+	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
+	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
+	ADD R2<<2, R13, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R13, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R13, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
 TEXT ·runLineariseNEON(SB), 0, $64-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+28(SB), R5
+	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V22.S4]
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V23.S4]
 	MOVD 672(R0), R5
 	ADD $0, R5, R5
 	VLD1R (R5), [V24.S4]
-	MOVD $constants<>+132(SB), R5
+	MOVD $constants<>+156(SB), R5
 	VLD1R (R5), [V25.S4]
-	MOVD $constants<>+136(SB), R5
+	MOVD $constants<>+160(SB), R5
 	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+140(SB), R5
+	MOVD $constants<>+164(SB), R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+144(SB), R5
+	MOVD $constants<>+168(SB), R5
 	VLD1R (R5), [V28.S4]
 	MOVD 672(R0), R5
 	ADD $4, R5, R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+148(SB), R5
+	MOVD $constants<>+172(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+152(SB), R5
+	MOVD $constants<>+176(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -3415,7 +5589,7 @@ TEXT ·runMisfitNEON(SB), 0, $64-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+148(SB), R5
+	MOVD $constants<>+172(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -3531,12 +5705,2138 @@ rightDone:
 	BLT row
 	RET
 
+TEXT ·runMixNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD 224(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V29.S4]
+	MOVD 224(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD 224(R0), R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R10
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F0
+	WORD $0x6e20dfa0 // fmul.4s v0, v29, v0
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e21cfc0 // fmla.4s v0, v30, v1
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e21cfe0 // fmla.4s v0, v31, v1
+	ADD R2<<2, R10, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R10, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R10, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runPollNEON(SB), 0, $288-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V25.S4]
+	MOVD 2576(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V26.S4]
+	MOVD 2576(R0), R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V27.S4]
+	MOVD $constants<>+16(SB), R5
+	VLD1R (R5), [V28.S4]
+	MOVD 2576(R0), R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V29.S4]
+	MOVD 2576(R0), R5
+	ADD $16, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD $constants<>+180(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 456(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 448(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R14
+	ADD $0, R3, R6
+	MOVD 512(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 504(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R16
+	ADD $0, R3, R6
+	MOVD 568(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 560(R0), R5
+	ADD R5, R6, R17
+	ADD $0, R3, R6
+	MOVD 624(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 616(R0), R5
+	ADD R5, R6, R19
+	ADD $0, R3, R6
+	MOVD 680(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 672(R0), R5
+	ADD R5, R6, R20
+	ADD $0, R3, R6
+	MOVD 736(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 728(R0), R5
+	ADD R5, R6, R21
+	ADD $0, R3, R6
+	MOVD 792(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 784(R0), R5
+	ADD R5, R6, R22
+	ADD $0, R3, R6
+	MOVD 848(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 840(R0), R5
+	ADD R5, R6, R23
+	ADD $0, R3, R6
+	MOVD 904(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 896(R0), R5
+	ADD R5, R6, R24
+	ADD $0, R3, R6
+	MOVD 960(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 952(R0), R5
+	ADD R5, R6, R25
+	ADD $0, R3, R6
+	MOVD 1016(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1008(R0), R5
+	ADD R5, R6, R26
+	ADD $0, R3, R6
+	MOVD 1072(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1064(R0), R5
+	ADD R6, R5
+	MOVD R5, 0(R4)
+	ADD $0, R3, R6
+	MOVD 1128(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1120(R0), R5
+	ADD R6, R5
+	MOVD R5, 8(R4)
+	ADD $0, R3, R6
+	MOVD 1184(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1176(R0), R5
+	ADD R6, R5
+	MOVD R5, 16(R4)
+	ADD $0, R3, R6
+	MOVD 1240(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1232(R0), R5
+	ADD R6, R5
+	MOVD R5, 24(R4)
+	ADD $0, R3, R6
+	MOVD 1296(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1288(R0), R5
+	ADD R6, R5
+	MOVD R5, 32(R4)
+	ADD $0, R3, R6
+	MOVD 1352(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1344(R0), R5
+	ADD R6, R5
+	MOVD R5, 40(R4)
+	ADD $0, R3, R6
+	MOVD 1408(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1400(R0), R5
+	ADD R6, R5
+	MOVD R5, 48(R4)
+	ADD $0, R3, R6
+	MOVD 1464(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1456(R0), R5
+	ADD R6, R5
+	MOVD R5, 56(R4)
+	ADD $0, R3, R6
+	MOVD 1520(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1512(R0), R5
+	ADD R6, R5
+	MOVD R5, 64(R4)
+	ADD $0, R3, R6
+	MOVD 1576(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1568(R0), R5
+	ADD R6, R5
+	MOVD R5, 72(R4)
+	ADD $0, R3, R6
+	MOVD 1632(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1624(R0), R5
+	ADD R6, R5
+	MOVD R5, 80(R4)
+	ADD $0, R3, R6
+	MOVD 1688(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1680(R0), R5
+	ADD R6, R5
+	MOVD R5, 88(R4)
+	ADD $0, R3, R6
+	MOVD 1744(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1736(R0), R5
+	ADD R6, R5
+	MOVD R5, 96(R4)
+	ADD $0, R3, R6
+	MOVD 1800(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1792(R0), R5
+	ADD R6, R5
+	MOVD R5, 104(R4)
+	ADD $0, R3, R6
+	MOVD 1856(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1848(R0), R5
+	ADD R6, R5
+	MOVD R5, 112(R4)
+	ADD $0, R3, R6
+	MOVD 1912(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1904(R0), R5
+	ADD R6, R5
+	MOVD R5, 120(R4)
+	ADD $0, R3, R6
+	MOVD 1968(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 1960(R0), R5
+	ADD R6, R5
+	MOVD R5, 128(R4)
+	ADD $0, R3, R6
+	MOVD 2024(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 2016(R0), R5
+	ADD R6, R5
+	MOVD R5, 136(R4)
+	ADD $0, R3, R6
+	MOVD 2080(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 2072(R0), R5
+	ADD R6, R5
+	MOVD R5, 144(R4)
+	ADD $0, R3, R6
+	MOVD 2136(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 2128(R0), R5
+	ADD R6, R5
+	MOVD R5, 152(R4)
+	ADD $0, R3, R6
+	MOVD 2192(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 2184(R0), R5
+	ADD R6, R5
+	MOVD R5, 160(R4)
+	ADD $0, R3, R6
+	MOVD 2248(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 2240(R0), R5
+	ADD R6, R5
+	MOVD R5, 168(R4)
+	ADD $0, R3, R6
+	MOVD 2304(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 2296(R0), R5
+	ADD R6, R5
+	MOVD R5, 176(R4)
+	ADD $0, R3, R6
+	MOVD 2360(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 2352(R0), R5
+	ADD R6, R5
+	MOVD R5, 184(R4)
+	ADD $0, R3, R6
+	MOVD 2416(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 2408(R0), R5
+	ADD R6, R5
+	MOVD R5, 192(R4)
+	ADD $0, R3, R6
+	MOVD 2472(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 2464(R0), R5
+	ADD R6, R5
+	MOVD R5, 200(R4)
+	ADD $0, R3, R6
+	MOVD 2528(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 2520(R0), R5
+	ADD R6, R5
+	MOVD R5, 208(R4)
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F0
+	WORD $0x6e20df40 // fmul.4s v0, v26, v0
+	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
+	WORD $0x4e3bd401 // fadd.4s v1, v0, v27
+	MOVD 2576(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x6e21dc41 // fmul.4s v1, v2, v1
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F2
+	WORD $0x6e22df42 // fmul.4s v2, v26, v2
+	VMOV V27.B16, V3.B16
+	WORD $0x4e22cc43 // fmla.4s v3, v2, v2
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F2
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F4
+	WORD $0x4ea4d442 // fsub.4s v2, v2, v4
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e22dfa2 // fmul.4s v2, v29, v2
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F5
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F6
+	WORD $0x4ea6d4a5 // fsub.4s v5, v5, v6
+	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
+	ADD R2<<2, R15, R5
+	FMOVQ 0(R5), F7
+	ADD R2<<2, R16, R5
+	FMOVQ 0(R5), F8
+	WORD $0x4ea8d4e7 // fsub.4s v7, v7, v8
+	WORD $0x4e27cce5 // fmla.4s v5, v7, v7
+	WORD $0x4e25cfc2 // fmla.4s v2, v30, v5
+	WORD $0x4e22d782 // fadd.4s v2, v28, v2
+	WORD $0x4ea1d845 // frecpe.4s v5, v2
+	WORD $0x4e25fc42 // frecps.4s v2, v2, v5
+	WORD $0x6e22dca2 // fmul.4s v2, v5, v2
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e22dc62 // fmul.4s v2, v3, v2
+	WORD $0x4e22d423 // fadd.4s v3, v1, v2
+	ADD R2<<2, R19, R5
+	FMOVQ 0(R5), F5
+	WORD $0x6e25df45 // fmul.4s v5, v26, v5
+	VMOV V27.B16, V7.B16
+	WORD $0x4e25cca7 // fmla.4s v7, v5, v5
+	ADD R2<<2, R20, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4ea4d4a5 // fsub.4s v5, v5, v4
+	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
+	WORD $0x6e25dfa5 // fmul.4s v5, v29, v5
+	ADD R2<<2, R21, R5
+	FMOVQ 0(R5), F9
+	WORD $0x4ea6d529 // fsub.4s v9, v9, v6
+	WORD $0x6e29dd29 // fmul.4s v9, v9, v9
+	ADD R2<<2, R22, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4ea8d54a // fsub.4s v10, v10, v8
+	WORD $0x4e2acd49 // fmla.4s v9, v10, v10
+	WORD $0x4e29cfc5 // fmla.4s v5, v30, v9
+	WORD $0x4e25d785 // fadd.4s v5, v28, v5
+	WORD $0x4ea1d8a9 // frecpe.4s v9, v5
+	WORD $0x4e29fca5 // frecps.4s v5, v5, v9
+	WORD $0x6e25dd25 // fmul.4s v5, v9, v5
+	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
+	WORD $0x6e25dce5 // fmul.4s v5, v7, v5
+	WORD $0x4e25d463 // fadd.4s v3, v3, v5
+	ADD R2<<2, R24, R5
+	FMOVQ 0(R5), F7
+	WORD $0x6e27df47 // fmul.4s v7, v26, v7
+	VMOV V27.B16, V9.B16
+	WORD $0x4e27cce9 // fmla.4s v9, v7, v7
+	ADD R2<<2, R25, R5
+	FMOVQ 0(R5), F7
+	WORD $0x4ea4d4e7 // fsub.4s v7, v7, v4
+	WORD $0x6e27dce7 // fmul.4s v7, v7, v7
+	WORD $0x6e27dfa7 // fmul.4s v7, v29, v7
+	ADD R2<<2, R26, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4ea6d54a // fsub.4s v10, v10, v6
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	MOVD 0(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F11
+	WORD $0x4ea8d56b // fsub.4s v11, v11, v8
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	WORD $0x4e2acfc7 // fmla.4s v7, v30, v10
+	WORD $0x4e27d787 // fadd.4s v7, v28, v7
+	WORD $0x4ea1d8ea // frecpe.4s v10, v7
+	WORD $0x4e2afce7 // frecps.4s v7, v7, v10
+	WORD $0x6e27dd47 // fmul.4s v7, v10, v7
+	WORD $0x6e27dce7 // fmul.4s v7, v7, v7
+	WORD $0x6e27dd27 // fmul.4s v7, v9, v7
+	WORD $0x4e27d463 // fadd.4s v3, v3, v7
+	MOVD 16(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F9
+	WORD $0x6e29df49 // fmul.4s v9, v26, v9
+	VMOV V27.B16, V10.B16
+	WORD $0x4e29cd2a // fmla.4s v10, v9, v9
+	MOVD 24(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F9
+	WORD $0x4ea4d529 // fsub.4s v9, v9, v4
+	WORD $0x6e29dd29 // fmul.4s v9, v9, v9
+	WORD $0x6e29dfa9 // fmul.4s v9, v29, v9
+	MOVD 32(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F11
+	WORD $0x4ea6d56b // fsub.4s v11, v11, v6
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	MOVD 40(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F12
+	WORD $0x4ea8d58c // fsub.4s v12, v12, v8
+	WORD $0x4e2ccd8b // fmla.4s v11, v12, v12
+	WORD $0x4e2bcfc9 // fmla.4s v9, v30, v11
+	WORD $0x4e29d789 // fadd.4s v9, v28, v9
+	WORD $0x4ea1d92b // frecpe.4s v11, v9
+	WORD $0x4e2bfd29 // frecps.4s v9, v9, v11
+	WORD $0x6e29dd69 // fmul.4s v9, v11, v9
+	WORD $0x6e29dd29 // fmul.4s v9, v9, v9
+	WORD $0x6e29dd49 // fmul.4s v9, v10, v9
+	WORD $0x4e29d463 // fadd.4s v3, v3, v9
+	MOVD 56(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F10
+	WORD $0x6e2adf4a // fmul.4s v10, v26, v10
+	VMOV V27.B16, V11.B16
+	WORD $0x4e2acd4b // fmla.4s v11, v10, v10
+	MOVD 64(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F10
+	WORD $0x4ea4d54a // fsub.4s v10, v10, v4
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	WORD $0x6e2adfaa // fmul.4s v10, v29, v10
+	MOVD 72(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F12
+	WORD $0x4ea6d58c // fsub.4s v12, v12, v6
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	MOVD 80(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F13
+	WORD $0x4ea8d5ad // fsub.4s v13, v13, v8
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	WORD $0x4e2ccfca // fmla.4s v10, v30, v12
+	WORD $0x4e2ad78a // fadd.4s v10, v28, v10
+	WORD $0x4ea1d94c // frecpe.4s v12, v10
+	WORD $0x4e2cfd4a // frecps.4s v10, v10, v12
+	WORD $0x6e2add8a // fmul.4s v10, v12, v10
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	WORD $0x6e2add6a // fmul.4s v10, v11, v10
+	WORD $0x4e2ad463 // fadd.4s v3, v3, v10
+	MOVD 96(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F11
+	WORD $0x6e2bdf4b // fmul.4s v11, v26, v11
+	VMOV V27.B16, V12.B16
+	WORD $0x4e2bcd6c // fmla.4s v12, v11, v11
+	MOVD 104(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F11
+	WORD $0x4ea4d56b // fsub.4s v11, v11, v4
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdfab // fmul.4s v11, v29, v11
+	MOVD 112(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F13
+	WORD $0x4ea6d5ad // fsub.4s v13, v13, v6
+	WORD $0x6e2dddad // fmul.4s v13, v13, v13
+	MOVD 120(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F14
+	WORD $0x4ea8d5ce // fsub.4s v14, v14, v8
+	WORD $0x4e2ecdcd // fmla.4s v13, v14, v14
+	WORD $0x4e2dcfcb // fmla.4s v11, v30, v13
+	WORD $0x4e2bd78b // fadd.4s v11, v28, v11
+	WORD $0x4ea1d96d // frecpe.4s v13, v11
+	WORD $0x4e2dfd6b // frecps.4s v11, v11, v13
+	WORD $0x6e2bddab // fmul.4s v11, v13, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd8b // fmul.4s v11, v12, v11
+	WORD $0x4e2bd463 // fadd.4s v3, v3, v11
+	MOVD 136(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F12
+	WORD $0x6e2cdf4c // fmul.4s v12, v26, v12
+	VMOV V27.B16, V13.B16
+	WORD $0x4e2ccd8d // fmla.4s v13, v12, v12
+	MOVD 144(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F12
+	WORD $0x4ea4d58c // fsub.4s v12, v12, v4
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	WORD $0x6e2cdfac // fmul.4s v12, v29, v12
+	MOVD 152(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F14
+	WORD $0x4ea6d5ce // fsub.4s v14, v14, v6
+	WORD $0x6e2eddce // fmul.4s v14, v14, v14
+	MOVD 160(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F15
+	WORD $0x4ea8d5ef // fsub.4s v15, v15, v8
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	WORD $0x4e2ecfcc // fmla.4s v12, v30, v14
+	WORD $0x4e2cd78c // fadd.4s v12, v28, v12
+	WORD $0x4ea1d98e // frecpe.4s v14, v12
+	WORD $0x4e2efd8c // frecps.4s v12, v12, v14
+	WORD $0x6e2cddcc // fmul.4s v12, v14, v12
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	WORD $0x6e2cddac // fmul.4s v12, v13, v12
+	WORD $0x4e2cd463 // fadd.4s v3, v3, v12
+	MOVD 176(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F13
+	WORD $0x6e2ddf4d // fmul.4s v13, v26, v13
+	VMOV V27.B16, V14.B16
+	WORD $0x4e2dcdae // fmla.4s v14, v13, v13
+	MOVD 184(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F13
+	WORD $0x4ea4d5a4 // fsub.4s v4, v13, v4
+	WORD $0x6e24dc84 // fmul.4s v4, v4, v4
+	WORD $0x6e24dfa4 // fmul.4s v4, v29, v4
+	MOVD 192(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F13
+	WORD $0x4ea6d5a6 // fsub.4s v6, v13, v6
+	WORD $0x6e26dcc6 // fmul.4s v6, v6, v6
+	MOVD 200(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F13
+	WORD $0x4ea8d5a8 // fsub.4s v8, v13, v8
+	WORD $0x4e28cd06 // fmla.4s v6, v8, v8
+	WORD $0x4e26cfc4 // fmla.4s v4, v30, v6
+	WORD $0x4e24d784 // fadd.4s v4, v28, v4
+	WORD $0x4ea1d886 // frecpe.4s v6, v4
+	WORD $0x4e26fc84 // frecps.4s v4, v4, v6
+	WORD $0x6e24dcc4 // fmul.4s v4, v6, v4
+	WORD $0x6e24dc84 // fmul.4s v4, v4, v4
+	WORD $0x6e24ddc4 // fmul.4s v4, v14, v4
+	WORD $0x4e24d463 // fadd.4s v3, v3, v4
+	WORD $0x4ea0d780 // fsub.4s v0, v28, v0
+	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
+	MOVD 2576(R0), R5
+	ADD $20, R5, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6e20dcc0 // fmul.4s v0, v6, v0
+	MOVD $constants<>+184(SB), R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4ea6f400 // fmin.4s v0, v0, v6
+	MOVD $constants<>+48(SB), R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x4e20d4c0 // fadd.4s v0, v6, v0
+	WORD $0x6e20dc60 // fmul.4s v0, v3, v0
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F3
+	WORD $0x6ea3e466 // fcmgt.4s v6, v3, v3
+	WORD $0x6e791c46 // bsl.16b v6, v2, v25
+	ADD R2<<2, R17, R5
+	FMOVQ 0(R5), F8
+	WORD $0x6ea8e46d // fcmgt.4s v13, v3, v8
+	WORD $0x6e791cad // bsl.16b v13, v5, v25
+	WORD $0x4e2dd4c6 // fadd.4s v6, v6, v13
+	ADD R2<<2, R23, R5
+	FMOVQ 0(R5), F13
+	WORD $0x6eade46e // fcmgt.4s v14, v3, v13
+	WORD $0x6e791cee // bsl.16b v14, v7, v25
+	WORD $0x4e2ed4c6 // fadd.4s v6, v6, v14
+	MOVD 8(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F14
+	WORD $0x6eaee46f // fcmgt.4s v15, v3, v14
+	WORD $0x6e791d2f // bsl.16b v15, v9, v25
+	WORD $0x4e2fd4c6 // fadd.4s v6, v6, v15
+	MOVD 48(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F15
+	WORD $0x6eafe470 // fcmgt.4s v16, v3, v15
+	WORD $0x6e791d50 // bsl.16b v16, v10, v25
+	WORD $0x4e30d4c6 // fadd.4s v6, v6, v16
+	MOVD 88(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F16
+	WORD $0x6eb0e471 // fcmgt.4s v17, v3, v16
+	WORD $0x6e791d71 // bsl.16b v17, v11, v25
+	WORD $0x4e31d4c6 // fadd.4s v6, v6, v17
+	MOVD 128(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F17
+	WORD $0x6eb1e472 // fcmgt.4s v18, v3, v17
+	WORD $0x6e791d92 // bsl.16b v18, v12, v25
+	WORD $0x4e32d4c6 // fadd.4s v6, v6, v18
+	MOVD 168(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ 0(R5), F18
+	WORD $0x6eb2e473 // fcmgt.4s v19, v3, v18
+	WORD $0x6e791c93 // bsl.16b v19, v4, v25
+	WORD $0x4e33d4c6 // fadd.4s v6, v6, v19
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F19
+	WORD $0x6eb3e474 // fcmgt.4s v20, v3, v19
+	WORD $0x6e791c34 // bsl.16b v20, v1, v25
+	WORD $0x4e34d4c6 // fadd.4s v6, v6, v20
+	WORD $0x6ea6e406 // fcmgt.4s v6, v0, v6
+	WORD $0x4e23f7f4 // fmax.4s v20, v31, v3
+	WORD $0x6e7f1e86 // bsl.16b v6, v20, v31
+	WORD $0x6ea3e514 // fcmgt.4s v20, v8, v3
+	WORD $0x6e791c54 // bsl.16b v20, v2, v25
+	WORD $0x6ea8e515 // fcmgt.4s v21, v8, v8
+	WORD $0x6e791cb5 // bsl.16b v21, v5, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eade515 // fcmgt.4s v21, v8, v13
+	WORD $0x6e791cf5 // bsl.16b v21, v7, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eaee515 // fcmgt.4s v21, v8, v14
+	WORD $0x6e791d35 // bsl.16b v21, v9, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eafe515 // fcmgt.4s v21, v8, v15
+	WORD $0x6e791d55 // bsl.16b v21, v10, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eb0e515 // fcmgt.4s v21, v8, v16
+	WORD $0x6e791d75 // bsl.16b v21, v11, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eb1e515 // fcmgt.4s v21, v8, v17
+	WORD $0x6e791d95 // bsl.16b v21, v12, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eb2e515 // fcmgt.4s v21, v8, v18
+	WORD $0x6e791c95 // bsl.16b v21, v4, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eb3e515 // fcmgt.4s v21, v8, v19
+	WORD $0x6e791c35 // bsl.16b v21, v1, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eb4e414 // fcmgt.4s v20, v0, v20
+	WORD $0x4e28f4d5 // fmax.4s v21, v6, v8
+	WORD $0x6e661eb4 // bsl.16b v20, v21, v6
+	WORD $0x6ea3e5a6 // fcmgt.4s v6, v13, v3
+	WORD $0x6e791c46 // bsl.16b v6, v2, v25
+	WORD $0x6ea8e5b5 // fcmgt.4s v21, v13, v8
+	WORD $0x6e791cb5 // bsl.16b v21, v5, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eade5b5 // fcmgt.4s v21, v13, v13
+	WORD $0x6e791cf5 // bsl.16b v21, v7, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eaee5b5 // fcmgt.4s v21, v13, v14
+	WORD $0x6e791d35 // bsl.16b v21, v9, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eafe5b5 // fcmgt.4s v21, v13, v15
+	WORD $0x6e791d55 // bsl.16b v21, v10, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eb0e5b5 // fcmgt.4s v21, v13, v16
+	WORD $0x6e791d75 // bsl.16b v21, v11, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eb1e5b5 // fcmgt.4s v21, v13, v17
+	WORD $0x6e791d95 // bsl.16b v21, v12, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eb2e5b5 // fcmgt.4s v21, v13, v18
+	WORD $0x6e791c95 // bsl.16b v21, v4, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eb3e5b5 // fcmgt.4s v21, v13, v19
+	WORD $0x6e791c35 // bsl.16b v21, v1, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6ea6e406 // fcmgt.4s v6, v0, v6
+	WORD $0x4e2df695 // fmax.4s v21, v20, v13
+	WORD $0x6e741ea6 // bsl.16b v6, v21, v20
+	WORD $0x6ea3e5d4 // fcmgt.4s v20, v14, v3
+	WORD $0x6e791c54 // bsl.16b v20, v2, v25
+	WORD $0x6ea8e5d5 // fcmgt.4s v21, v14, v8
+	WORD $0x6e791cb5 // bsl.16b v21, v5, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eade5d5 // fcmgt.4s v21, v14, v13
+	WORD $0x6e791cf5 // bsl.16b v21, v7, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eaee5d5 // fcmgt.4s v21, v14, v14
+	WORD $0x6e791d35 // bsl.16b v21, v9, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eafe5d5 // fcmgt.4s v21, v14, v15
+	WORD $0x6e791d55 // bsl.16b v21, v10, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eb0e5d5 // fcmgt.4s v21, v14, v16
+	WORD $0x6e791d75 // bsl.16b v21, v11, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eb1e5d5 // fcmgt.4s v21, v14, v17
+	WORD $0x6e791d95 // bsl.16b v21, v12, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eb2e5d5 // fcmgt.4s v21, v14, v18
+	WORD $0x6e791c95 // bsl.16b v21, v4, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eb3e5d5 // fcmgt.4s v21, v14, v19
+	WORD $0x6e791c35 // bsl.16b v21, v1, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eb4e414 // fcmgt.4s v20, v0, v20
+	WORD $0x4e2ef4d5 // fmax.4s v21, v6, v14
+	WORD $0x6e661eb4 // bsl.16b v20, v21, v6
+	WORD $0x6ea3e5e6 // fcmgt.4s v6, v15, v3
+	WORD $0x6e791c46 // bsl.16b v6, v2, v25
+	WORD $0x6ea8e5f5 // fcmgt.4s v21, v15, v8
+	WORD $0x6e791cb5 // bsl.16b v21, v5, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eade5f5 // fcmgt.4s v21, v15, v13
+	WORD $0x6e791cf5 // bsl.16b v21, v7, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eaee5f5 // fcmgt.4s v21, v15, v14
+	WORD $0x6e791d35 // bsl.16b v21, v9, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eafe5f5 // fcmgt.4s v21, v15, v15
+	WORD $0x6e791d55 // bsl.16b v21, v10, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eb0e5f5 // fcmgt.4s v21, v15, v16
+	WORD $0x6e791d75 // bsl.16b v21, v11, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eb1e5f5 // fcmgt.4s v21, v15, v17
+	WORD $0x6e791d95 // bsl.16b v21, v12, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eb2e5f5 // fcmgt.4s v21, v15, v18
+	WORD $0x6e791c95 // bsl.16b v21, v4, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eb3e5f5 // fcmgt.4s v21, v15, v19
+	WORD $0x6e791c35 // bsl.16b v21, v1, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6ea6e406 // fcmgt.4s v6, v0, v6
+	WORD $0x4e2ff695 // fmax.4s v21, v20, v15
+	WORD $0x6e741ea6 // bsl.16b v6, v21, v20
+	WORD $0x6ea3e614 // fcmgt.4s v20, v16, v3
+	WORD $0x6e791c54 // bsl.16b v20, v2, v25
+	WORD $0x6ea8e615 // fcmgt.4s v21, v16, v8
+	WORD $0x6e791cb5 // bsl.16b v21, v5, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eade615 // fcmgt.4s v21, v16, v13
+	WORD $0x6e791cf5 // bsl.16b v21, v7, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eaee615 // fcmgt.4s v21, v16, v14
+	WORD $0x6e791d35 // bsl.16b v21, v9, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eafe615 // fcmgt.4s v21, v16, v15
+	WORD $0x6e791d55 // bsl.16b v21, v10, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eb0e615 // fcmgt.4s v21, v16, v16
+	WORD $0x6e791d75 // bsl.16b v21, v11, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eb1e615 // fcmgt.4s v21, v16, v17
+	WORD $0x6e791d95 // bsl.16b v21, v12, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eb2e615 // fcmgt.4s v21, v16, v18
+	WORD $0x6e791c95 // bsl.16b v21, v4, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eb3e615 // fcmgt.4s v21, v16, v19
+	WORD $0x6e791c35 // bsl.16b v21, v1, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eb4e414 // fcmgt.4s v20, v0, v20
+	WORD $0x4e30f4d5 // fmax.4s v21, v6, v16
+	WORD $0x6e661eb4 // bsl.16b v20, v21, v6
+	WORD $0x6ea3e626 // fcmgt.4s v6, v17, v3
+	WORD $0x6e791c46 // bsl.16b v6, v2, v25
+	WORD $0x6ea8e635 // fcmgt.4s v21, v17, v8
+	WORD $0x6e791cb5 // bsl.16b v21, v5, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eade635 // fcmgt.4s v21, v17, v13
+	WORD $0x6e791cf5 // bsl.16b v21, v7, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eaee635 // fcmgt.4s v21, v17, v14
+	WORD $0x6e791d35 // bsl.16b v21, v9, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eafe635 // fcmgt.4s v21, v17, v15
+	WORD $0x6e791d55 // bsl.16b v21, v10, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eb0e635 // fcmgt.4s v21, v17, v16
+	WORD $0x6e791d75 // bsl.16b v21, v11, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eb1e635 // fcmgt.4s v21, v17, v17
+	WORD $0x6e791d95 // bsl.16b v21, v12, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eb2e635 // fcmgt.4s v21, v17, v18
+	WORD $0x6e791c95 // bsl.16b v21, v4, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6eb3e635 // fcmgt.4s v21, v17, v19
+	WORD $0x6e791c35 // bsl.16b v21, v1, v25
+	WORD $0x4e35d4c6 // fadd.4s v6, v6, v21
+	WORD $0x6ea6e406 // fcmgt.4s v6, v0, v6
+	WORD $0x4e31f695 // fmax.4s v21, v20, v17
+	WORD $0x6e741ea6 // bsl.16b v6, v21, v20
+	WORD $0x6ea3e654 // fcmgt.4s v20, v18, v3
+	WORD $0x6e791c54 // bsl.16b v20, v2, v25
+	WORD $0x6ea8e655 // fcmgt.4s v21, v18, v8
+	WORD $0x6e791cb5 // bsl.16b v21, v5, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eade655 // fcmgt.4s v21, v18, v13
+	WORD $0x6e791cf5 // bsl.16b v21, v7, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eaee655 // fcmgt.4s v21, v18, v14
+	WORD $0x6e791d35 // bsl.16b v21, v9, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eafe655 // fcmgt.4s v21, v18, v15
+	WORD $0x6e791d55 // bsl.16b v21, v10, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eb0e655 // fcmgt.4s v21, v18, v16
+	WORD $0x6e791d75 // bsl.16b v21, v11, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eb1e655 // fcmgt.4s v21, v18, v17
+	WORD $0x6e791d95 // bsl.16b v21, v12, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eb2e655 // fcmgt.4s v21, v18, v18
+	WORD $0x6e791c95 // bsl.16b v21, v4, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eb3e655 // fcmgt.4s v21, v18, v19
+	WORD $0x6e791c35 // bsl.16b v21, v1, v25
+	WORD $0x4e35d694 // fadd.4s v20, v20, v21
+	WORD $0x6eb4e414 // fcmgt.4s v20, v0, v20
+	WORD $0x4e32f4d5 // fmax.4s v21, v6, v18
+	WORD $0x6e661eb4 // bsl.16b v20, v21, v6
+	WORD $0x6ea3e663 // fcmgt.4s v3, v19, v3
+	WORD $0x6e791c43 // bsl.16b v3, v2, v25
+	WORD $0x6ea8e662 // fcmgt.4s v2, v19, v8
+	WORD $0x6e791ca2 // bsl.16b v2, v5, v25
+	WORD $0x4e22d462 // fadd.4s v2, v3, v2
+	WORD $0x6eade663 // fcmgt.4s v3, v19, v13
+	WORD $0x6e791ce3 // bsl.16b v3, v7, v25
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	WORD $0x6eaee663 // fcmgt.4s v3, v19, v14
+	WORD $0x6e791d23 // bsl.16b v3, v9, v25
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	WORD $0x6eafe663 // fcmgt.4s v3, v19, v15
+	WORD $0x6e791d43 // bsl.16b v3, v10, v25
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	WORD $0x6eb0e663 // fcmgt.4s v3, v19, v16
+	WORD $0x6e791d63 // bsl.16b v3, v11, v25
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	WORD $0x6eb1e663 // fcmgt.4s v3, v19, v17
+	WORD $0x6e791d83 // bsl.16b v3, v12, v25
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	WORD $0x6eb2e663 // fcmgt.4s v3, v19, v18
+	WORD $0x6e791c83 // bsl.16b v3, v4, v25
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	WORD $0x6eb3e663 // fcmgt.4s v3, v19, v19
+	WORD $0x6e791c23 // bsl.16b v3, v1, v25
+	WORD $0x4e23d441 // fadd.4s v1, v2, v3
+	WORD $0x6ea1e400 // fcmgt.4s v0, v0, v1
+	WORD $0x4e33f681 // fmax.4s v1, v20, v19
+	WORD $0x6e741c20 // bsl.16b v0, v1, v20
+	MOVD 208(R4), R5
+	ADD R2<<2, R5, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	MOVD 208(R4), R5
+	ADD R2<<2, R5, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	MOVD 208(R4), R5
+	ADD R2<<2, R5, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runPoolAlikeNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+16(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 904(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 896(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 960(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 952(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 456(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 448(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 680(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 672(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R14
+	ADD $0, R3, R6
+	MOVD 512(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 504(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 736(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 728(R0), R5
+	ADD R5, R6, R16
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R17
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R19
+	ADD $0, R3, R6
+	MOVD 568(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 560(R0), R5
+	ADD R5, R6, R20
+	ADD $0, R3, R6
+	MOVD 792(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 784(R0), R5
+	ADD R5, R6, R21
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R22
+	ADD $0, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R23
+	ADD $0, R3, R6
+	MOVD 624(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 616(R0), R5
+	ADD R5, R6, R24
+	ADD $0, R3, R6
+	MOVD 848(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 840(R0), R5
+	ADD R5, R6, R25
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F0
+	WORD $0x4e20d7e1 // fadd.4s v1, v31, v0
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x4ea1d823 // frecpe.4s v3, v1
+	WORD $0x4e23fc21 // frecps.4s v1, v1, v3
+	WORD $0x6e21dc61 // fmul.4s v1, v3, v1
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F3
+	WORD $0x6e23dc23 // fmul.4s v3, v1, v3
+	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F4
+	WORD $0x4e24cc03 // fmla.4s v3, v0, v4
+	WORD $0x6e22dc22 // fmul.4s v2, v1, v2
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F4
+	WORD $0x4e24cc43 // fmla.4s v3, v2, v4
+	ADD R2<<2, R12, R5
+	FMOVQ F3, 0(R5)
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F3
+	WORD $0x6e23dc23 // fmul.4s v3, v1, v3
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F4
+	WORD $0x4e24cc03 // fmla.4s v3, v0, v4
+	ADD R2<<2, R15, R5
+	FMOVQ 0(R5), F4
+	WORD $0x4e24cc43 // fmla.4s v3, v2, v4
+	ADD R2<<2, R16, R5
+	FMOVQ F3, 0(R5)
+	ADD R2<<2, R17, R5
+	FMOVQ 0(R5), F3
+	WORD $0x6e23dc23 // fmul.4s v3, v1, v3
+	ADD R2<<2, R19, R5
+	FMOVQ 0(R5), F4
+	WORD $0x4e24cc03 // fmla.4s v3, v0, v4
+	ADD R2<<2, R20, R5
+	FMOVQ 0(R5), F4
+	WORD $0x4e24cc43 // fmla.4s v3, v2, v4
+	ADD R2<<2, R21, R5
+	FMOVQ F3, 0(R5)
+	ADD R2<<2, R22, R5
+	FMOVQ 0(R5), F3
+	WORD $0x6e23dc21 // fmul.4s v1, v1, v3
+	ADD R2<<2, R23, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e23cc01 // fmla.4s v1, v0, v3
+	ADD R2<<2, R24, R5
+	FMOVQ 0(R5), F0
+	WORD $0x4e20cc41 // fmla.4s v1, v2, v0
+	ADD R2<<2, R25, R5
+	FMOVQ F1, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R12, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R16, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R21, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R25, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R12, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R16, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R21, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R25, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runPoolMisfitsNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+188(SB), R5
+	VLD1R (R5), [V29.S4]
+	MOVD 168(R0), R5
+	ADD $36, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD 168(R0), R5
+	ADD $40, R5, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $-1, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R8
+	ADD $1, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R9
+	ADD $-1, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R11
+	ADD $1, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R13
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R7, R5
+	FMOVQ -4(R5), F0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	ADD R2<<2, R7, R5
+	FMOVQ 4(R5), F1
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	ADD R2<<2, R8, R5
+	FMOVQ -4(R5), F1
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	ADD R2<<2, R8, R5
+	FMOVQ 4(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	ADD R2<<2, R9, R5
+	FMOVQ -4(R5), F1
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	ADD R2<<2, R9, R5
+	FMOVQ 4(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	WORD $0x6e3ddc00 // fmul.4s v0, v0, v29
+	WORD $0x6e20dfc0 // fmul.4s v0, v30, v0
+	ADD R2<<2, R10, R5
+	FMOVQ -4(R5), F1
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	ADD R2<<2, R10, R5
+	FMOVQ 4(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	ADD R2<<2, R11, R5
+	FMOVQ -4(R5), F2
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	ADD R2<<2, R11, R5
+	FMOVQ 4(R5), F3
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	ADD R2<<2, R12, R5
+	FMOVQ -4(R5), F2
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	ADD R2<<2, R12, R5
+	FMOVQ 4(R5), F3
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x6e3ddc21 // fmul.4s v1, v1, v29
+	WORD $0x4e21cfe0 // fmla.4s v0, v31, v1
+	ADD R2<<2, R13, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R13, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R13, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runPoolWideNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+188(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $-3, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R8
+	ADD $3, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R10
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R7, R5
+	FMOVQ -12(R5), F0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	ADD R2<<2, R7, R5
+	FMOVQ 12(R5), F1
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	ADD R2<<2, R8, R5
+	FMOVQ -12(R5), F1
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	ADD R2<<2, R8, R5
+	FMOVQ 12(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	ADD R2<<2, R9, R5
+	FMOVQ -12(R5), F1
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	ADD R2<<2, R9, R5
+	FMOVQ 12(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	WORD $0x6e3fdc00 // fmul.4s v0, v0, v31
+	ADD R2<<2, R10, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R10, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R10, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runPreferNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	ADD $112, R0, R5
+	VLD1R (R5), [V17.S4]
+	MOVD $constants<>+192(SB), R5
+	VLD1R (R5), [V18.S4]
+	MOVD $constants<>+196(SB), R5
+	VLD1R (R5), [V19.S4]
+	MOVD 120(R0), R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V20.S4]
+	MOVD 120(R0), R5
+	ADD $16, R5, R5
+	VLD1R (R5), [V21.S4]
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V22.S4]
+	MOVD $constants<>+0(SB), R5
+	FMOVQ (R5), F23
+	MOVD $constants<>+200(SB), R5
+	VLD1R (R5), [V24.S4]
+	MOVD 120(R0), R5
+	ADD $20, R5, R5
+	VLD1R (R5), [V25.S4]
+	MOVD 120(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V26.S4]
+	MOVD $constants<>+204(SB), R5
+	VLD1R (R5), [V27.S4]
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V28.S4]
+	MOVD $constants<>+4(SB), R5
+	VLD1R (R5), [V29.S4]
+	MOVD $constants<>+8(SB), R5
+	VLD1R (R5), [V30.S4]
+	MOVD $constants<>+12(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 360(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 352(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 416(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 408(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 136(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 128(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 192(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 184(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 248(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 240(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 304(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 296(R0), R5
+	ADD R5, R6, R14
+	ADD $0, R3, R6
+	MOVD 472(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 464(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 528(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 520(R0), R5
+	ADD R5, R6, R16
+	MOVD 0(R1), R2
+
+vector:
+	VDUP R2, V0.S4
+	WORD $0x4eb78400 // add.4s v0, v0, v23
+	WORD $0x4e21d800 // scvtf.4s v0, v0
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x4ea1d401 // fsub.4s v1, v0, v1
+	WORD $0x6ea0e420 // fcmgt.4s v0, v1, v0
+	WORD $0x6e791f00 // bsl.16b v0, v24, v25
+	WORD $0x4e3ad423 // fadd.4s v3, v1, v26
+	WORD $0x4e21a863 // fcvtns.4s v3, v3
+	WORD $0x6ebb8463 // sub.4s v3, v3, v27
+	WORD $0x4ebc6463 // smax.4s v3, v3, v28
+	WORD $0x6ea38624 // sub.4s v4, v17, v3
+	WORD $0x4e321c84 // and.16b v4, v4, v18
+	WORD $0x4ea48464 // add.4s v4, v3, v4
+	WORD $0x4e21d884 // scvtf.4s v4, v4
+	WORD $0x4ea4d424 // fsub.4s v4, v1, v4
+	WORD $0x4e331c85 // and.16b v5, v4, v19
+	WORD $0x6ea0e4a5 // fcmgt.4s v5, v5, v0
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F6
+	VMOV V6.B16, V7.B16
+	WORD $0x4e26ce87 // fmla.4s v7, v20, v6
+	WORD $0x4e35d4e7 // fadd.4s v7, v7, v21
+	WORD $0x6ea51ce6 // bit.16b v6, v7, v5
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F7
+	WORD $0x6ea6e4e8 // fcmgt.4s v8, v7, v6
+	WORD $0x6e761c85 // bsl.16b v5, v4, v22
+	WORD $0x4e25d444 // fadd.4s v4, v2, v5
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F5
+	WORD $0x6e651c88 // bsl.16b v8, v4, v5
+	WORD $0x4ea7f4c4 // fmin.4s v4, v6, v7
+	WORD $0x4ebd8625 // add.4s v5, v17, v29
+	WORD $0x6ea384a5 // sub.4s v5, v5, v3
+	WORD $0x4e321ca5 // and.16b v5, v5, v18
+	WORD $0x4ea58465 // add.4s v5, v3, v5
+	WORD $0x4e21d8a5 // scvtf.4s v5, v5
+	WORD $0x4ea5d425 // fsub.4s v5, v1, v5
+	WORD $0x4e331ca6 // and.16b v6, v5, v19
+	WORD $0x6ea0e4c6 // fcmgt.4s v6, v6, v0
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F7
+	VMOV V7.B16, V9.B16
+	WORD $0x4e27ce89 // fmla.4s v9, v20, v7
+	WORD $0x4e35d529 // fadd.4s v9, v9, v21
+	WORD $0x6ea61d27 // bit.16b v7, v9, v6
+	WORD $0x6ea7e489 // fcmgt.4s v9, v4, v7
+	WORD $0x6e761ca6 // bsl.16b v6, v5, v22
+	WORD $0x4e26d445 // fadd.4s v5, v2, v6
+	WORD $0x6e681ca9 // bsl.16b v9, v5, v8
+	WORD $0x4ea4f4e4 // fmin.4s v4, v7, v4
+	WORD $0x4ebe8625 // add.4s v5, v17, v30
+	WORD $0x6ea384a5 // sub.4s v5, v5, v3
+	WORD $0x4e321ca5 // and.16b v5, v5, v18
+	WORD $0x4ea58465 // add.4s v5, v3, v5
+	WORD $0x4e21d8a5 // scvtf.4s v5, v5
+	WORD $0x4ea5d425 // fsub.4s v5, v1, v5
+	WORD $0x4e331ca6 // and.16b v6, v5, v19
+	WORD $0x6ea0e4c6 // fcmgt.4s v6, v6, v0
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F7
+	VMOV V7.B16, V8.B16
+	WORD $0x4e27ce88 // fmla.4s v8, v20, v7
+	WORD $0x4e35d508 // fadd.4s v8, v8, v21
+	WORD $0x6ea61d07 // bit.16b v7, v8, v6
+	WORD $0x6ea7e488 // fcmgt.4s v8, v4, v7
+	WORD $0x6e761ca6 // bsl.16b v6, v5, v22
+	WORD $0x4e26d445 // fadd.4s v5, v2, v6
+	WORD $0x6e691ca8 // bsl.16b v8, v5, v9
+	WORD $0x4ea4f4e4 // fmin.4s v4, v7, v4
+	WORD $0x4ebf8625 // add.4s v5, v17, v31
+	WORD $0x6ea384a5 // sub.4s v5, v5, v3
+	WORD $0x4e321ca5 // and.16b v5, v5, v18
+	WORD $0x4ea58463 // add.4s v3, v3, v5
+	WORD $0x4e21d863 // scvtf.4s v3, v3
+	WORD $0x4ea3d421 // fsub.4s v1, v1, v3
+	WORD $0x4e331c23 // and.16b v3, v1, v19
+	WORD $0x6ea0e460 // fcmgt.4s v0, v3, v0
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F3
+	VMOV V3.B16, V5.B16
+	WORD $0x4e23ce85 // fmla.4s v5, v20, v3
+	WORD $0x4e35d4a5 // fadd.4s v5, v5, v21
+	WORD $0x6ea01ca3 // bit.16b v3, v5, v0
+	WORD $0x6ea3e485 // fcmgt.4s v5, v4, v3
+	WORD $0x6e761c20 // bsl.16b v0, v1, v22
+	WORD $0x4e20d440 // fadd.4s v0, v2, v0
+	WORD $0x6e681c05 // bsl.16b v5, v0, v8
+	WORD $0x4ea4f460 // fmin.4s v0, v3, v4
+	ADD R2<<2, R15, R5
+	FMOVQ F5, 0(R5)
+	ADD R2<<2, R16, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R15, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R16, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R15, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R16, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runProbeNEON(SB), 0, $80-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V17.S4]
+	ADD $112, R0, R5
+	VLD1R (R5), [V18.S4]
+	MOVD $constants<>+192(SB), R5
+	VLD1R (R5), [V19.S4]
+	MOVD $constants<>+32(SB), R5
+	VLD1R (R5), [V20.S4]
+	ADD $200, R0, R5
+	VLD1R (R5), [V21.S4]
+	MOVD 120(R0), R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V22.S4]
+	MOVD 120(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V23.S4]
+	MOVD $constants<>+0(SB), R5
+	FMOVQ (R5), F24
+	MOVD 120(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V25.S4]
+	MOVD $constants<>+204(SB), R5
+	VLD1R (R5), [V26.S4]
+	ADD $204, R0, R5
+	VLD1R (R5), [V27.S4]
+	ADD $208, R0, R5
+	VLD1R (R5), [V28.S4]
+	MOVD $constants<>+4(SB), R5
+	VLD1R (R5), [V29.S4]
+	MOVD $constants<>+8(SB), R5
+	VLD1R (R5), [V30.S4]
+	MOVD $constants<>+12(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 136(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 128(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 248(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 240(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 304(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 296(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 360(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 352(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 416(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 408(R0), R5
+	ADD R5, R6, R13
+	MOVD 0(R1), R2
+
+vector:
+	VDUP R2, V0.S4
+	WORD $0x4eb88400 // add.4s v0, v0, v24
+	WORD $0x4e21d801 // scvtf.4s v1, v0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F2
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	WORD $0x4ea2d421 // fsub.4s v1, v1, v2
+	WORD $0x4e39d421 // fadd.4s v1, v1, v25
+	WORD $0x4e21a821 // fcvtns.4s v1, v1
+	WORD $0x6eba8421 // sub.4s v1, v1, v26
+	WORD $0x4eb16421 // smax.4s v1, v1, v17
+	WORD $0x6ea18642 // sub.4s v2, v18, v1
+	WORD $0x4e331c42 // and.16b v2, v2, v19
+	WORD $0x4ea28422 // add.4s v2, v1, v2
+	WORD $0x6ea28402 // sub.4s v2, v0, v2
+	WORD $0x4eb46443 // smax.4s v3, v2, v20
+	WORD $0x4eb56c63 // smin.4s v3, v3, v21
+	VDUP R3, V4.S4
+	WORD $0x4eb16484 // smax.4s v4, v4, v17
+	WORD $0x4ebb6c84 // smin.4s v4, v4, v27
+	WORD $0x4ebc9c84 // mul.4s v4, v4, v28
+	WORD $0x4ea38483 // add.4s v3, v4, v3
+	FMOVQ F3, 0(R4)
+	MOVD 184(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F5
+	MOVD 184(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	WORD $0x4e8638a5 // zip1.4s v5, v5, v6
+	MOVD 184(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	MOVD 184(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F3
+	WORD $0x4e8338c3 // zip1.4s v3, v6, v3
+	WORD $0x4ec338a3 // zip1.2d v3, v5, v3
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F5
+	WORD $0x6e2374a3 // uabd.16b v3, v5, v3
+	WORD $0x6e202863 // uaddlp.8h v3, v3
+	WORD $0x6e602863 // uaddlp.4s v3, v3
+	WORD $0x4e21d863 // scvtf.4s v3, v3
+	WORD $0x4ea23622 // cmgt.4s v2, v17, v2
+	WORD $0x4eb7f463 // fmin.4s v3, v3, v23
+	WORD $0x6e631ec2 // bsl.16b v2, v22, v3
+	ADD R2<<2, R10, R5
+	FMOVQ F2, 0(R5)
+	WORD $0x4ebd8642 // add.4s v2, v18, v29
+	WORD $0x6ea18442 // sub.4s v2, v2, v1
+	WORD $0x4e331c42 // and.16b v2, v2, v19
+	WORD $0x4ea28422 // add.4s v2, v1, v2
+	WORD $0x6ea28402 // sub.4s v2, v0, v2
+	WORD $0x4eb46443 // smax.4s v3, v2, v20
+	WORD $0x4eb56c63 // smin.4s v3, v3, v21
+	WORD $0x4ea38483 // add.4s v3, v4, v3
+	FMOVQ F3, 0(R4)
+	MOVD 184(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	MOVD 184(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F7
+	WORD $0x4e8738c6 // zip1.4s v6, v6, v7
+	MOVD 184(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F7
+	MOVD 184(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F3
+	WORD $0x4e8338e3 // zip1.4s v3, v7, v3
+	WORD $0x4ec338c3 // zip1.2d v3, v6, v3
+	WORD $0x6e2374a3 // uabd.16b v3, v5, v3
+	WORD $0x6e202863 // uaddlp.8h v3, v3
+	WORD $0x6e602863 // uaddlp.4s v3, v3
+	WORD $0x4e21d863 // scvtf.4s v3, v3
+	WORD $0x4ea23622 // cmgt.4s v2, v17, v2
+	WORD $0x4eb7f463 // fmin.4s v3, v3, v23
+	WORD $0x6e631ec2 // bsl.16b v2, v22, v3
+	ADD R2<<2, R11, R5
+	FMOVQ F2, 0(R5)
+	WORD $0x4ebe8642 // add.4s v2, v18, v30
+	WORD $0x6ea18442 // sub.4s v2, v2, v1
+	WORD $0x4e331c42 // and.16b v2, v2, v19
+	WORD $0x4ea28422 // add.4s v2, v1, v2
+	WORD $0x6ea28402 // sub.4s v2, v0, v2
+	WORD $0x4eb46443 // smax.4s v3, v2, v20
+	WORD $0x4eb56c63 // smin.4s v3, v3, v21
+	WORD $0x4ea38483 // add.4s v3, v4, v3
+	FMOVQ F3, 0(R4)
+	MOVD 184(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F6
+	MOVD 184(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F7
+	WORD $0x4e8738c6 // zip1.4s v6, v6, v7
+	MOVD 184(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F7
+	MOVD 184(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F3
+	WORD $0x4e8338e3 // zip1.4s v3, v7, v3
+	WORD $0x4ec338c3 // zip1.2d v3, v6, v3
+	WORD $0x6e2374a3 // uabd.16b v3, v5, v3
+	WORD $0x6e202863 // uaddlp.8h v3, v3
+	WORD $0x6e602863 // uaddlp.4s v3, v3
+	WORD $0x4e21d863 // scvtf.4s v3, v3
+	WORD $0x4ea23622 // cmgt.4s v2, v17, v2
+	WORD $0x4eb7f463 // fmin.4s v3, v3, v23
+	WORD $0x6e631ec2 // bsl.16b v2, v22, v3
+	ADD R2<<2, R12, R5
+	FMOVQ F2, 0(R5)
+	WORD $0x4ebf8642 // add.4s v2, v18, v31
+	WORD $0x6ea18442 // sub.4s v2, v2, v1
+	WORD $0x4e331c42 // and.16b v2, v2, v19
+	WORD $0x4ea28421 // add.4s v1, v1, v2
+	WORD $0x6ea18400 // sub.4s v0, v0, v1
+	WORD $0x4eb46401 // smax.4s v1, v0, v20
+	WORD $0x4eb56c21 // smin.4s v1, v1, v21
+	WORD $0x4ea18481 // add.4s v1, v4, v1
+	FMOVQ F1, 0(R4)
+	MOVD 184(R0), R6
+	MOVW 0(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F2
+	MOVD 184(R0), R6
+	MOVW 4(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F3
+	WORD $0x4e833842 // zip1.4s v2, v2, v3
+	MOVD 184(R0), R6
+	MOVW 8(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F3
+	MOVD 184(R0), R6
+	MOVW 12(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F1
+	WORD $0x4e813861 // zip1.4s v1, v3, v1
+	WORD $0x4ec13841 // zip1.2d v1, v2, v1
+	WORD $0x6e2174a1 // uabd.16b v1, v5, v1
+	WORD $0x6e202821 // uaddlp.8h v1, v1
+	WORD $0x6e602821 // uaddlp.4s v1, v1
+	WORD $0x4e21d821 // scvtf.4s v1, v1
+	WORD $0x4ea03620 // cmgt.4s v0, v17, v0
+	WORD $0x4eb7f421 // fmin.4s v1, v1, v23
+	WORD $0x6e611ec0 // bsl.16b v0, v22, v1
+	ADD R2<<2, R13, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R10, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R11, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R12, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R13, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R10, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R11, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R12, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R13, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runProductNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R9
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F1
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	ADD R2<<2, R9, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R9, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R9, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runProjectNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R9
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4ea1d400 // fsub.4s v0, v0, v1
+	WORD $0x4e3ff400 // fmax.4s v0, v0, v31
+	ADD R2<<2, R9, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R9, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R9, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
 TEXT ·runRecallNEON(SB), 0, $80-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+28(SB), R5
+	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V13.S4]
 	ADD $336, R0, R5
 	VLD1R (R5), [V14.S4]
@@ -3861,6 +8161,207 @@ rightDone:
 	BLT row
 	RET
 
+TEXT ·runRememberNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+188(SB), R5
+	VLD1R (R5), [V25.S4]
+	MOVD $constants<>+48(SB), R5
+	VLD1R (R5), [V26.S4]
+	MOVD $constants<>+172(SB), R5
+	VLD1R (R5), [V27.S4]
+	MOVD 224(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V28.S4]
+	MOVD 224(R0), R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V29.S4]
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V30.S4]
+	MOVD 224(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R7
+	ADD $-1, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R8
+	ADD $1, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R9
+	ADD $-2, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R10
+	ADD $2, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R14
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R8, R5
+	FMOVQ -4(R5), F0
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e21d402 // fadd.4s v2, v0, v1
+	ADD R2<<2, R8, R5
+	FMOVQ 4(R5), F3
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	ADD R2<<2, R7, R5
+	FMOVQ -4(R5), F4
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4e25d486 // fadd.4s v6, v4, v5
+	ADD R2<<2, R7, R5
+	FMOVQ 4(R5), F7
+	WORD $0x4e27d4c6 // fadd.4s v6, v6, v7
+	WORD $0x4e26d442 // fadd.4s v2, v2, v6
+	ADD R2<<2, R9, R5
+	FMOVQ -4(R5), F6
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F8
+	WORD $0x4e28d4c9 // fadd.4s v9, v6, v8
+	ADD R2<<2, R9, R5
+	FMOVQ 4(R5), F10
+	WORD $0x4e2ad529 // fadd.4s v9, v9, v10
+	WORD $0x4e29d442 // fadd.4s v2, v2, v9
+	WORD $0x6e39dc42 // fmul.4s v2, v2, v25
+	ADD R2<<2, R10, R5
+	FMOVQ -8(R5), F9
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F11
+	WORD $0x4e2bd52c // fadd.4s v12, v9, v11
+	ADD R2<<2, R10, R5
+	FMOVQ 8(R5), F13
+	WORD $0x4e2dd58c // fadd.4s v12, v12, v13
+	ADD R2<<2, R7, R5
+	FMOVQ -8(R5), F14
+	WORD $0x4e25d5cf // fadd.4s v15, v14, v5
+	ADD R2<<2, R7, R5
+	FMOVQ 8(R5), F16
+	WORD $0x4e30d5ef // fadd.4s v15, v15, v16
+	WORD $0x4e2fd58c // fadd.4s v12, v12, v15
+	ADD R2<<2, R11, R5
+	FMOVQ -8(R5), F15
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F17
+	WORD $0x4e31d5f2 // fadd.4s v18, v15, v17
+	ADD R2<<2, R11, R5
+	FMOVQ 8(R5), F19
+	WORD $0x4e33d652 // fadd.4s v18, v18, v19
+	WORD $0x4e32d58c // fadd.4s v12, v12, v18
+	WORD $0x4e39cd82 // fmla.4s v2, v12, v25
+	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
+	WORD $0x4e21cc20 // fmla.4s v0, v1, v1
+	WORD $0x4e23cc60 // fmla.4s v0, v3, v3
+	WORD $0x6e25dca1 // fmul.4s v1, v5, v5
+	VMOV V1.B16, V3.B16
+	WORD $0x4e24cc83 // fmla.4s v3, v4, v4
+	WORD $0x4e27cce3 // fmla.4s v3, v7, v7
+	WORD $0x4e23d400 // fadd.4s v0, v0, v3
+	WORD $0x6e26dcc3 // fmul.4s v3, v6, v6
+	WORD $0x4e28cd03 // fmla.4s v3, v8, v8
+	WORD $0x4e2acd43 // fmla.4s v3, v10, v10
+	WORD $0x4e23d400 // fadd.4s v0, v0, v3
+	WORD $0x6e39dc00 // fmul.4s v0, v0, v25
+	WORD $0x6e29dd23 // fmul.4s v3, v9, v9
+	WORD $0x4e2bcd63 // fmla.4s v3, v11, v11
+	WORD $0x4e2dcda3 // fmla.4s v3, v13, v13
+	WORD $0x4e2ecdc1 // fmla.4s v1, v14, v14
+	WORD $0x4e30ce01 // fmla.4s v1, v16, v16
+	WORD $0x4e21d461 // fadd.4s v1, v3, v1
+	WORD $0x6e2fdde3 // fmul.4s v3, v15, v15
+	WORD $0x4e31ce23 // fmla.4s v3, v17, v17
+	WORD $0x4e33ce63 // fmla.4s v3, v19, v19
+	WORD $0x4e23d421 // fadd.4s v1, v1, v3
+	WORD $0x4e39cc20 // fmla.4s v0, v1, v25
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F1
+	VMOV V27.B16, V3.B16
+	WORD $0x4e21cc23 // fmla.4s v3, v1, v1
+	WORD $0x6e22df41 // fmul.4s v1, v26, v2
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	VMOV V3.B16, V2.B16
+	WORD $0x4e21cf82 // fmla.4s v2, v28, v1
+	WORD $0x6ea0f861 // fneg.4s v1, v3
+	WORD $0x4e20cf41 // fmla.4s v1, v26, v0
+	WORD $0x4e3ef420 // fmax.4s v0, v1, v30
+	WORD $0x4e20cfa2 // fmla.4s v2, v29, v0
+	WORD $0x4ea1d840 // frecpe.4s v0, v2
+	WORD $0x4e20fc41 // frecps.4s v1, v2, v0
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	WORD $0x6e20dc60 // fmul.4s v0, v3, v0
+	WORD $0x6e20dfe1 // fmul.4s v1, v31, v0
+	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e25cc01 // fmla.4s v1, v0, v5
+	ADD R2<<2, R14, R5
+	FMOVQ F1, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R14, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R14, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
 TEXT ·runResembleNEON(SB), 0, $80-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
@@ -3874,9 +8375,9 @@ TEXT ·runResembleNEON(SB), 0, $80-16
 	VLD1R (R5), [V21.S4]
 	ADD $240, R0, R5
 	VLD1R (R5), [V22.S4]
-	MOVD $constants<>+156(SB), R5
+	MOVD $constants<>+208(SB), R5
 	VLD1R (R5), [V23.S4]
-	MOVD $constants<>+28(SB), R5
+	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V24.S4]
 	ADD $36, R0, R5
 	VLD1R (R5), [V25.S4]
@@ -4457,9 +8958,9 @@ TEXT ·runReweighNEON(SB), 0, $64-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+160(SB), R5
+	MOVD $constants<>+196(SB), R5
 	VLD1R (R5), [V23.S4]
-	MOVD $constants<>+84(SB), R5
+	MOVD $constants<>+68(SB), R5
 	VLD1R (R5), [V24.S4]
 	MOVD 728(R0), R5
 	ADD $8, R5, R5
@@ -4469,9 +8970,9 @@ TEXT ·runReweighNEON(SB), 0, $64-16
 	VLD1R (R5), [V26.S4]
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+124(SB), R5
+	MOVD $constants<>+132(SB), R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+128(SB), R5
+	MOVD $constants<>+136(SB), R5
 	VLD1R (R5), [V29.S4]
 	MOVD 728(R0), R5
 	ADD $4, R5, R5
@@ -4663,6 +9164,116 @@ rightDone:
 	BLT row
 	RET
 
+TEXT ·runRoughnessNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+48(SB), R5
+	VLD1R (R5), [V29.S4]
+	MOVD 224(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD 224(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R7
+	ADD $1, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R11
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R7, R5
+	FMOVQ 4(R5), F0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4ea1d400 // fsub.4s v0, v0, v1
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4ea1d441 // fsub.4s v1, v2, v1
+	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
+	WORD $0x4e21cc20 // fmla.4s v0, v1, v1
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x6e21dfa1 // fmul.4s v1, v29, v1
+	WORD $0x4e3ef402 // fmax.4s v2, v0, v30
+	WORD $0x6ea1d843 // frsqrte.4s v3, v2
+	WORD $0x6e23dc44 // fmul.4s v4, v2, v3
+	WORD $0x4ea3fc84 // frsqrts.4s v4, v4, v3
+	WORD $0x6e24dc63 // fmul.4s v3, v3, v4
+	WORD $0x4ea1d864 // frecpe.4s v4, v3
+	WORD $0x4e24fc65 // frecps.4s v5, v3, v4
+	WORD $0x6e25dc84 // fmul.4s v4, v4, v5
+	WORD $0x6e24dc21 // fmul.4s v1, v1, v4
+	WORD $0x4e22d400 // fadd.4s v0, v0, v2
+	WORD $0x6ea0fbe2 // fneg.4s v2, v31
+	WORD $0x4e23cc02 // fmla.4s v2, v0, v3
+	WORD $0x6e22dfa0 // fmul.4s v0, v29, v2
+	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
+	ADD R2<<2, R11, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R11, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R11, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
 TEXT ·runSampleNEON(SB), 0, $80-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
@@ -4768,6 +9379,201 @@ rightDone:
 	BLT row
 	RET
 
+TEXT ·runShortlistNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R14
+	ADD $0, R3, R6
+	MOVD 456(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 448(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 512(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 504(R0), R5
+	ADD R5, R6, R16
+	ADD $0, R3, R6
+	MOVD 568(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 560(R0), R5
+	ADD R5, R6, R17
+	ADD $0, R3, R6
+	MOVD 624(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 616(R0), R5
+	ADD R5, R6, R19
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e21f402 // fmax.4s v2, v0, v1
+	WORD $0x4ea1f400 // fmin.4s v0, v0, v1
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e23f424 // fmax.4s v4, v1, v3
+	WORD $0x4ea3f421 // fmin.4s v1, v1, v3
+	WORD $0x4e24f443 // fmax.4s v3, v2, v4
+	WORD $0x4ea4f442 // fmin.4s v2, v2, v4
+	WORD $0x4e21f404 // fmax.4s v4, v0, v1
+	WORD $0x4ea1f400 // fmin.4s v0, v0, v1
+	WORD $0x4e22f481 // fmax.4s v1, v4, v2
+	WORD $0x4ea2f482 // fmin.4s v2, v4, v2
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F4
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4e25f486 // fmax.4s v6, v4, v5
+	WORD $0x4ea5f484 // fmin.4s v4, v4, v5
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F5
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F7
+	WORD $0x4e27f4a8 // fmax.4s v8, v5, v7
+	WORD $0x4ea7f4a5 // fmin.4s v5, v5, v7
+	WORD $0x4e28f4c7 // fmax.4s v7, v6, v8
+	WORD $0x4ea8f4c6 // fmin.4s v6, v6, v8
+	WORD $0x4e25f488 // fmax.4s v8, v4, v5
+	WORD $0x4ea5f484 // fmin.4s v4, v4, v5
+	WORD $0x4e26f505 // fmax.4s v5, v8, v6
+	WORD $0x4ea6f506 // fmin.4s v6, v8, v6
+	WORD $0x4e24f463 // fmax.4s v3, v3, v4
+	ADD R2<<2, R15, R5
+	FMOVQ F3, 0(R5)
+	WORD $0x4e26f421 // fmax.4s v1, v1, v6
+	ADD R2<<2, R16, R5
+	FMOVQ F1, 0(R5)
+	WORD $0x4e25f441 // fmax.4s v1, v2, v5
+	ADD R2<<2, R17, R5
+	FMOVQ F1, 0(R5)
+	WORD $0x4e27f400 // fmax.4s v0, v0, v7
+	ADD R2<<2, R19, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R15, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R16, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R17, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R19, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R15, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R16, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R17, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R19, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
 TEXT ·runShrinkGradientNEON(SB), 0, $64-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
@@ -4781,7 +9587,7 @@ TEXT ·runShrinkGradientNEON(SB), 0, $64-16
 	MOVD 448(R0), R5
 	ADD $20, R5, R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+148(SB), R5
+	MOVD $constants<>+172(SB), R5
 	VLD1R (R5), [V30.S4]
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V31.S4]
@@ -4998,7 +9804,7 @@ TEXT ·runSoftenNEON(SB), 0, $64-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+164(SB), R5
+	MOVD $constants<>+212(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -5122,7 +9928,7 @@ TEXT ·runSolveDataNEON(SB), 0, $64-16
 	VLD1R (R5), [V27.S4]
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+148(SB), R5
+	MOVD $constants<>+172(SB), R5
 	VLD1R (R5), [V29.S4]
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V30.S4]
@@ -5332,7 +10138,7 @@ TEXT ·runSolveSmoothNEON(SB), 0, $64-16
 	VLD1R (R5), [V29.S4]
 	MOVD $constants<>+0(SB), R5
 	FMOVQ (R5), F30
-	MOVD $constants<>+168(SB), R5
+	MOVD $constants<>+216(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -6850,6 +11656,92 @@ rightDone:
 	BLT row
 	RET
 
+TEXT ·runStiffenNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R9
+	ADD $-1, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R11
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R7, R5
+	FMOVQ -4(R5), F1
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e20f420 // fmax.4s v0, v1, v0
+	ADD R2<<2, R11, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R11, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R11, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
 TEXT ·runSumColumnNEON(SB), 0, $64-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
@@ -6927,6 +11819,114 @@ leftDone:
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R12, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runSurplusNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+16(SB), R5
+	VLD1R (R5), [V28.S4]
+	MOVD $constants<>+48(SB), R5
+	VLD1R (R5), [V29.S4]
+	MOVD $constants<>+220(SB), R5
+	VLD1R (R5), [V30.S4]
+	MOVD $constants<>+168(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R11
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e21f402 // fmax.4s v2, v0, v1
+	WORD $0x4ea1f400 // fmin.4s v0, v0, v1
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e23f424 // fmax.4s v4, v1, v3
+	WORD $0x4ea3f421 // fmin.4s v1, v1, v3
+	WORD $0x4e24f443 // fmax.4s v3, v2, v4
+	WORD $0x4ea4f442 // fmin.4s v2, v2, v4
+	WORD $0x4e21f404 // fmax.4s v4, v0, v1
+	WORD $0x4ea1f400 // fmin.4s v0, v0, v1
+	WORD $0x4e22f481 // fmax.4s v1, v4, v2
+	WORD $0x4ea2f482 // fmin.4s v2, v4, v2
+	WORD $0x4ebcd463 // fsub.4s v3, v3, v28
+	WORD $0x4e21d461 // fadd.4s v1, v3, v1
+	WORD $0x6e3ddc24 // fmul.4s v4, v1, v29
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x6e3edc22 // fmul.4s v2, v1, v30
+	WORD $0x4e20d420 // fadd.4s v0, v1, v0
+	WORD $0x6e3fdc00 // fmul.4s v0, v0, v31
+	WORD $0x4e24f461 // fmax.4s v1, v3, v4
+	WORD $0x4e22f421 // fmax.4s v1, v1, v2
+	WORD $0x4e20f420 // fmax.4s v0, v1, v0
+	ADD R2<<2, R11, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R11, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R11, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
@@ -7168,20 +12168,515 @@ rightDone:
 	BLT row
 	RET
 
+TEXT ·runSweepLabelNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+68(SB), R5
+	VLD1R (R5), [V26.S4]
+	MOVD 400(R0), R5
+	ADD $28, R5, R5
+	VLD1R (R5), [V27.S4]
+	MOVD 400(R0), R5
+	ADD $44, R5, R5
+	VLD1R (R5), [V28.S4]
+	MOVD 392(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V29.S4]
+	MOVD 392(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD 392(R0), R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R9
+	ADD $1, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R10
+	ADD $-1, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R11
+	ADD $-1, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R14
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R16
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R7, R5
+	FMOVQ 4(R5), F0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4ea1d400 // fsub.4s v0, v0, v1
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F2
+	WORD $0x6e20dc40 // fmul.4s v0, v2, v0
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4ea1d442 // fsub.4s v2, v2, v1
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e22cc60 // fmla.4s v0, v3, v2
+	ADD R2<<2, R7, R5
+	FMOVQ -4(R5), F2
+	WORD $0x4ea1d442 // fsub.4s v2, v2, v1
+	ADD R2<<2, R8, R5
+	FMOVQ -4(R5), F3
+	WORD $0x4e22cc60 // fmla.4s v0, v3, v2
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4ea1d442 // fsub.4s v2, v2, v1
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e22cc60 // fmla.4s v0, v3, v2
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4ea2d400 // fsub.4s v0, v0, v2
+	WORD $0x6e3bdf42 // fmul.4s v2, v26, v27
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F3
+	WORD $0x6e23dc42 // fmul.4s v2, v2, v3
+	WORD $0x4e21cc40 // fmla.4s v0, v2, v1
+	WORD $0x4e3cd462 // fadd.4s v2, v3, v28
+	WORD $0x4ea1d843 // frecpe.4s v3, v2
+	WORD $0x4e23fc42 // frecps.4s v2, v2, v3
+	WORD $0x6e22dc62 // fmul.4s v2, v3, v2
+	VMOV V1.B16, V3.B16
+	WORD $0x4e22cc03 // fmla.4s v3, v0, v2
+	WORD $0x6e21dfa0 // fmul.4s v0, v29, v1
+	ADD R2<<2, R15, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e21cfc0 // fmla.4s v0, v30, v1
+	WORD $0x4e23cfe0 // fmla.4s v0, v31, v3
+	ADD R2<<2, R16, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R16, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R16, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runSweepScalarNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD 392(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V28.S4]
+	MOVD 392(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V29.S4]
+	MOVD 392(R0), R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD 392(R0), R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R10
+	ADD $1, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R11
+	ADD $-1, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R12
+	ADD $-1, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R14
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R16
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R7, R5
+	FMOVQ 4(R5), F1
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22cc20 // fmla.4s v0, v1, v2
+	ADD R2<<2, R8, R5
+	FMOVQ -4(R5), F1
+	ADD R2<<2, R7, R5
+	FMOVQ -4(R5), F2
+	WORD $0x4e22cc20 // fmla.4s v0, v1, v2
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F1
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22cc20 // fmla.4s v0, v1, v2
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F1
+	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F1
+	WORD $0x6e21df81 // fmul.4s v1, v28, v1
+	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22cfa1 // fmla.4s v1, v29, v2
+	ADD R2<<2, R15, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22cfc1 // fmla.4s v1, v30, v2
+	WORD $0x4e20cfe1 // fmla.4s v1, v31, v0
+	ADD R2<<2, R16, R5
+	FMOVQ F1, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R16, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R16, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runTallyNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R9
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F0
+	WORD $0x4ea1d801 // frecpe.4s v1, v0
+	WORD $0x4e21fc00 // frecps.4s v0, v0, v1
+	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F1
+	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
+	ADD R2<<2, R9, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R9, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R9, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runVoteNoiseNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V26.S4]
+	MOVD $constants<>+224(SB), R5
+	VLD1R (R5), [V27.S4]
+	MOVD 224(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V28.S4]
+	MOVD $constants<>+16(SB), R5
+	VLD1R (R5), [V29.S4]
+	MOVD 224(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD $constants<>+172(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R10
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4ea1d400 // fsub.4s v0, v0, v1
+	WORD $0x4e3af400 // fmax.4s v0, v0, v26
+	WORD $0x6e20df82 // fmul.4s v2, v28, v0
+	WORD $0x4e3bd423 // fadd.4s v3, v1, v27
+	WORD $0x4ea1d864 // frecpe.4s v4, v3
+	WORD $0x4e24fc63 // frecps.4s v3, v3, v4
+	WORD $0x6e23dc83 // fmul.4s v3, v4, v3
+	VMOV V29.B16, V4.B16
+	WORD $0x4e23cc44 // fmla.4s v4, v2, v3
+	WORD $0x4ea1d882 // frecpe.4s v2, v4
+	WORD $0x4e22fc83 // frecps.4s v3, v4, v2
+	WORD $0x6e23dc42 // fmul.4s v2, v2, v3
+	VMOV V27.B16, V3.B16
+	WORD $0x4e22cc43 // fmla.4s v3, v2, v2
+	ADD R2<<2, R9, R5
+	FMOVQ F3, 0(R5)
+	WORD $0x4ea0cfc1 // fmls.4s v1, v30, v0
+	WORD $0x4e3af420 // fmax.4s v0, v1, v26
+	WORD $0x4e3fd401 // fadd.4s v1, v0, v31
+	WORD $0x6ea1d822 // frsqrte.4s v2, v1
+	WORD $0x6e22dc21 // fmul.4s v1, v1, v2
+	WORD $0x4ea2fc21 // frsqrts.4s v1, v1, v2
+	WORD $0x6e21dc41 // fmul.4s v1, v2, v1
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	WORD $0x6e20dc60 // fmul.4s v0, v3, v0
+	ADD R2<<2, R10, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R9, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R10, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R9, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R10, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
 TEXT ·runWarpCubicNEON(SB), 0, $80-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+172(SB), R5
+	MOVD $constants<>+228(SB), R5
 	VLD1R (R5), [V20.S4]
-	MOVD $constants<>+176(SB), R5
+	MOVD $constants<>+232(SB), R5
 	VLD1R (R5), [V21.S4]
-	MOVD $constants<>+180(SB), R5
+	MOVD $constants<>+236(SB), R5
 	VLD1R (R5), [V22.S4]
 	MOVD $constants<>+20(SB), R5
 	VLD1R (R5), [V23.S4]
-	MOVD $constants<>+28(SB), R5
+	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V24.S4]
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V25.S4]
@@ -7468,9 +12963,9 @@ TEXT ·runWarpFineNEON(SB), 0, $80-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+28(SB), R5
+	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V21.S4]
-	MOVD $constants<>+24(SB), R5
+	MOVD $constants<>+44(SB), R5
 	VLD1R (R5), [V22.S4]
 	ADD $112, R0, R5
 	VLD1R (R5), [V23.S4]
@@ -7488,7 +12983,7 @@ TEXT ·runWarpFineNEON(SB), 0, $80-16
 	VLD1R (R5), [V29.S4]
 	ADD $312, R0, R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+108(SB), R5
+	MOVD $constants<>+140(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -7683,14 +13178,14 @@ TEXT ·runWeighNEON(SB), 0, $64-16
 	ADD $16, RSP, R4
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V19.S4]
-	MOVD $constants<>+124(SB), R5
+	MOVD $constants<>+132(SB), R5
 	VLD1R (R5), [V20.S4]
-	MOVD $constants<>+128(SB), R5
+	MOVD $constants<>+136(SB), R5
 	VLD1R (R5), [V21.S4]
 	MOVD 504(R0), R5
 	ADD $28, R5, R5
 	VLD1R (R5), [V22.S4]
-	MOVD $constants<>+160(SB), R5
+	MOVD $constants<>+196(SB), R5
 	VLD1R (R5), [V23.S4]
 	MOVD 504(R0), R5
 	ADD $32, R5, R5
@@ -7698,7 +13193,7 @@ TEXT ·runWeighNEON(SB), 0, $64-16
 	MOVD 504(R0), R5
 	ADD $20, R5, R5
 	VLD1R (R5), [V25.S4]
-	MOVD $constants<>+28(SB), R5
+	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V26.S4]
 	MOVD 504(R0), R5
 	ADD $12, R5, R5
@@ -7966,6 +13461,531 @@ rightDone:
 	BLT row
 	RET
 
+TEXT ·runWeighLabelNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+16(SB), R5
+	VLD1R (R5), [V23.S4]
+	MOVD 336(R0), R5
+	ADD $32, R5, R5
+	VLD1R (R5), [V24.S4]
+	MOVD 336(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V25.S4]
+	MOVD $constants<>+132(SB), R5
+	VLD1R (R5), [V26.S4]
+	MOVD $constants<>+136(SB), R5
+	VLD1R (R5), [V27.S4]
+	MOVD 336(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V28.S4]
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V29.S4]
+	MOVD 336(R0), R5
+	ADD $20, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD 336(R0), R5
+	ADD $24, R5, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R10
+	ADD $1, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R13
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F0
+	WORD $0x6e20df01 // fmul.4s v1, v24, v0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F2
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e22cc23 // fmla.4s v3, v1, v2
+	WORD $0x6e39dc61 // fmul.4s v1, v3, v25
+	VMOV V26.B16, V3.B16
+	WORD $0x4e3bcc23 // fmla.4s v3, v1, v27
+	VMOV V23.B16, V4.B16
+	WORD $0x4e23cc24 // fmla.4s v4, v1, v3
+	WORD $0x4ea1d881 // frecpe.4s v1, v4
+	WORD $0x4e21fc83 // frecps.4s v3, v4, v1
+	WORD $0x6e23dc21 // fmul.4s v1, v1, v3
+	WORD $0x6ea0fb83 // fneg.4s v3, v28
+	WORD $0x4e21cc23 // fmla.4s v3, v1, v1
+	WORD $0x4e3df461 // fmax.4s v1, v3, v29
+	ADD R2<<2, R10, R5
+	FMOVQ F1, 0(R5)
+	WORD $0x4ea1d6e3 // fsub.4s v3, v23, v1
+	ADD R2<<2, R7, R5
+	FMOVQ 4(R5), F4
+	WORD $0x4ea2d484 // fsub.4s v4, v4, v2
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F5
+	WORD $0x4ea2d4a2 // fsub.4s v2, v5, v2
+	WORD $0x6e24dc84 // fmul.4s v4, v4, v4
+	WORD $0x4e22cc44 // fmla.4s v4, v2, v2
+	WORD $0x4e3ef482 // fmax.4s v2, v4, v30
+	WORD $0x6ea1d844 // frsqrte.4s v4, v2
+	WORD $0x6e24dc42 // fmul.4s v2, v2, v4
+	WORD $0x4ea4fc42 // frsqrts.4s v2, v2, v4
+	WORD $0x6e22dc82 // fmul.4s v2, v4, v2
+	WORD $0x6e22dc62 // fmul.4s v2, v3, v2
+	ADD R2<<2, R12, R5
+	FMOVQ F2, 0(R5)
+	WORD $0x6e21dfe1 // fmul.4s v1, v31, v1
+	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
+	ADD R2<<2, R13, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R10, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R12, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R13, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R10, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R12, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R13, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
+TEXT ·runWeighPictureNEON(SB), 0, $64-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD $constants<>+16(SB), R5
+	VLD1R (R5), [V18.S4]
+	MOVD $constants<>+188(SB), R5
+	VLD1R (R5), [V19.S4]
+	MOVD 168(R0), R5
+	ADD $36, R5, R5
+	VLD1R (R5), [V20.S4]
+	MOVD 168(R0), R5
+	ADD $40, R5, R5
+	VLD1R (R5), [V21.S4]
+	MOVD 168(R0), R5
+	ADD $44, R5, R5
+	VLD1R (R5), [V22.S4]
+	MOVD 168(R0), R5
+	ADD $48, R5, R5
+	VLD1R (R5), [V23.S4]
+	MOVD $constants<>+48(SB), R5
+	VLD1R (R5), [V24.S4]
+	MOVD 168(R0), R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V25.S4]
+	MOVD 168(R0), R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V26.S4]
+	MOVD 168(R0), R5
+	ADD $28, R5, R5
+	VLD1R (R5), [V27.S4]
+	MOVD 168(R0), R5
+	ADD $32, R5, R5
+	VLD1R (R5), [V28.S4]
+	MOVD 168(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V29.S4]
+	MOVD $constants<>+132(SB), R5
+	VLD1R (R5), [V30.S4]
+	MOVD $constants<>+136(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $-1, R3, R6
+	MOVD 184(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 176(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 184(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 176(R0), R5
+	ADD R5, R6, R8
+	ADD $1, R3, R6
+	MOVD 184(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 176(R0), R5
+	ADD R5, R6, R9
+	ADD $2, R3, R6
+	MOVD 184(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 176(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 352(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 344(R0), R5
+	ADD R5, R6, R14
+	ADD $0, R3, R6
+	MOVD 408(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 400(R0), R5
+	ADD R5, R6, R15
+	ADD $1, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R16
+	ADD $0, R3, R6
+	MOVD 240(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 232(R0), R5
+	ADD R5, R6, R17
+	ADD $0, R3, R6
+	MOVD 296(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 288(R0), R5
+	ADD R5, R6, R19
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4ea1d400 // fsub.4s v0, v0, v1
+	WORD $0x6e20dc02 // fmul.4s v2, v0, v0
+	WORD $0x4e39f443 // fmax.4s v3, v2, v25
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	WORD $0x6ea1d864 // frsqrte.4s v4, v3
+	WORD $0x6e24dc63 // fmul.4s v3, v3, v4
+	WORD $0x4ea4fc63 // frsqrts.4s v3, v3, v4
+	WORD $0x6e23dc83 // fmul.4s v3, v4, v3
+	WORD $0x6ea0fb44 // fneg.4s v4, v26
+	WORD $0x4e23cc44 // fmla.4s v4, v2, v3
+	WORD $0x6e24df02 // fmul.4s v2, v24, v4
+	WORD $0x6e22df62 // fmul.4s v2, v27, v2
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F4
+	WORD $0x4e24cf82 // fmla.4s v2, v28, v4
+	WORD $0x6e3ddc42 // fmul.4s v2, v2, v29
+	VMOV V30.B16, V5.B16
+	WORD $0x4e3fcc45 // fmla.4s v5, v2, v31
+	VMOV V18.B16, V6.B16
+	WORD $0x4e25cc46 // fmla.4s v6, v2, v5
+	WORD $0x4ea1d8c2 // frecpe.4s v2, v6
+	WORD $0x4e22fcc5 // frecps.4s v5, v6, v2
+	WORD $0x6e25dc42 // fmul.4s v2, v2, v5
+	MOVD 168(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V5.S4]
+	WORD $0x6ea0f8a5 // fneg.4s v5, v5
+	WORD $0x4e22cc45 // fmla.4s v5, v2, v2
+	MOVD $constants<>+0(SB), R5
+	VLD1R (R5), [V2.S4]
+	WORD $0x4e22f4a2 // fmax.4s v2, v5, v2
+	MOVD $constants<>+176(SB), R5
+	VLD1R (R5), [V5.S4]
+	WORD $0x4e25d445 // fadd.4s v5, v2, v5
+	MOVD 168(R0), R5
+	ADD $24, R5, R5
+	VLD1R (R5), [V6.S4]
+	WORD $0x6e25dcc5 // fmul.4s v5, v6, v5
+	WORD $0x6e23dca3 // fmul.4s v3, v5, v3
+	ADD R2<<2, R14, R5
+	FMOVQ F3, 0(R5)
+	WORD $0x6e20dc60 // fmul.4s v0, v3, v0
+	ADD R2<<2, R15, R5
+	FMOVQ F0, 0(R5)
+	MOVD 168(R0), R5
+	ADD $52, R5, R5
+	VLD1R (R5), [V0.S4]
+	WORD $0x4e24cc80 // fmla.4s v0, v4, v4
+	WORD $0x4ea2d642 // fsub.4s v2, v18, v2
+	ADD R2<<2, R11, R5
+	FMOVQ 4(R5), F3
+	WORD $0x4ea1d463 // fsub.4s v3, v3, v1
+	ADD R2<<2, R16, R5
+	FMOVQ 0(R5), F4
+	WORD $0x4ea1d481 // fsub.4s v1, v4, v1
+	WORD $0x6e23dc63 // fmul.4s v3, v3, v3
+	WORD $0x4e21cc23 // fmla.4s v3, v1, v1
+	MOVD 168(R0), R5
+	ADD $20, R5, R5
+	VLD1R (R5), [V1.S4]
+	WORD $0x4e21f461 // fmax.4s v1, v3, v1
+	WORD $0x6ea1d823 // frsqrte.4s v3, v1
+	WORD $0x6e23dc21 // fmul.4s v1, v1, v3
+	WORD $0x4ea3fc21 // frsqrts.4s v1, v1, v3
+	WORD $0x6e21dc61 // fmul.4s v1, v3, v1
+	WORD $0x6e21dc41 // fmul.4s v1, v2, v1
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F2
+	ADD R2<<2, R7, R5
+	FMOVQ -4(R5), F3
+	WORD $0x4ea3d444 // fsub.4s v4, v2, v3
+	WORD $0x6e24dc84 // fmul.4s v4, v4, v4
+	ADD R2<<2, R7, R5
+	FMOVQ 4(R5), F5
+	WORD $0x4ea2d4a6 // fsub.4s v6, v5, v2
+	WORD $0x4e26ccc4 // fmla.4s v4, v6, v6
+	ADD R2<<2, R7, R5
+	FMOVQ 8(R5), F6
+	WORD $0x4ea5d4c6 // fsub.4s v6, v6, v5
+	WORD $0x4e26ccc4 // fmla.4s v4, v6, v6
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F6
+	ADD R2<<2, R8, R5
+	FMOVQ -4(R5), F7
+	WORD $0x4ea7d4c8 // fsub.4s v8, v6, v7
+	ADD R2<<2, R8, R5
+	FMOVQ 4(R5), F9
+	WORD $0x4ea6d52a // fsub.4s v10, v9, v6
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	VMOV V10.B16, V11.B16
+	WORD $0x4e28cd0b // fmla.4s v11, v8, v8
+	ADD R2<<2, R8, R5
+	FMOVQ 8(R5), F8
+	WORD $0x4ea9d508 // fsub.4s v8, v8, v9
+	WORD $0x4e28cd0b // fmla.4s v11, v8, v8
+	WORD $0x4e2bd484 // fadd.4s v4, v4, v11
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F8
+	ADD R2<<2, R9, R5
+	FMOVQ -4(R5), F11
+	WORD $0x4eabd50c // fsub.4s v12, v8, v11
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	ADD R2<<2, R9, R5
+	FMOVQ 4(R5), F13
+	WORD $0x4ea8d5ae // fsub.4s v14, v13, v8
+	WORD $0x4e2ecdcc // fmla.4s v12, v14, v14
+	ADD R2<<2, R9, R5
+	FMOVQ 8(R5), F14
+	WORD $0x4eadd5ce // fsub.4s v14, v14, v13
+	WORD $0x4e2ecdcc // fmla.4s v12, v14, v14
+	WORD $0x4e2cd484 // fadd.4s v4, v4, v12
+	WORD $0x6e33dc84 // fmul.4s v4, v4, v19
+	WORD $0x4ea3d4e3 // fsub.4s v3, v7, v3
+	WORD $0x6e23dc63 // fmul.4s v3, v3, v3
+	WORD $0x4ea2d4c2 // fsub.4s v2, v6, v2
+	WORD $0x4e22cc43 // fmla.4s v3, v2, v2
+	WORD $0x4ea5d522 // fsub.4s v2, v9, v5
+	WORD $0x4e22cc43 // fmla.4s v3, v2, v2
+	WORD $0x4ea7d562 // fsub.4s v2, v11, v7
+	WORD $0x4ea6d505 // fsub.4s v5, v8, v6
+	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
+	VMOV V5.B16, V6.B16
+	WORD $0x4e22cc46 // fmla.4s v6, v2, v2
+	WORD $0x4ea9d5a2 // fsub.4s v2, v13, v9
+	WORD $0x4e22cc46 // fmla.4s v6, v2, v2
+	WORD $0x4e26d462 // fadd.4s v2, v3, v6
+	ADD R2<<2, R10, R5
+	FMOVQ -4(R5), F3
+	WORD $0x4eabd463 // fsub.4s v3, v3, v11
+	WORD $0x6e23dc63 // fmul.4s v3, v3, v3
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F6
+	WORD $0x4ea8d4c6 // fsub.4s v6, v6, v8
+	WORD $0x4e26ccc3 // fmla.4s v3, v6, v6
+	ADD R2<<2, R10, R5
+	FMOVQ 4(R5), F6
+	WORD $0x4eadd4c6 // fsub.4s v6, v6, v13
+	WORD $0x4e26ccc3 // fmla.4s v3, v6, v6
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	WORD $0x6e33dc42 // fmul.4s v2, v2, v19
+	VMOV V0.B16, V3.B16
+	WORD $0x4e2ace83 // fmla.4s v3, v20, v10
+	WORD $0x4e24cea3 // fmla.4s v3, v21, v4
+	WORD $0x4e22cec3 // fmla.4s v3, v22, v2
+	WORD $0x4ea1d866 // frecpe.4s v6, v3
+	WORD $0x4e26fc63 // frecps.4s v3, v3, v6
+	WORD $0x6e23dcc3 // fmul.4s v3, v6, v3
+	VMOV V23.B16, V6.B16
+	WORD $0x4e23cc06 // fmla.4s v6, v0, v3
+	WORD $0x6e26dc23 // fmul.4s v3, v1, v6
+	ADD R2<<2, R17, R5
+	FMOVQ F3, 0(R5)
+	VMOV V0.B16, V3.B16
+	WORD $0x4e25ce83 // fmla.4s v3, v20, v5
+	WORD $0x4e22cea3 // fmla.4s v3, v21, v2
+	WORD $0x4e24cec3 // fmla.4s v3, v22, v4
+	WORD $0x4ea1d862 // frecpe.4s v2, v3
+	WORD $0x4e22fc63 // frecps.4s v3, v3, v2
+	WORD $0x6e23dc42 // fmul.4s v2, v2, v3
+	VMOV V23.B16, V3.B16
+	WORD $0x4e22cc03 // fmla.4s v3, v0, v2
+	WORD $0x6e23dc20 // fmul.4s v0, v1, v3
+	ADD R2<<2, R19, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	CMP $0, R2
+	BNE leftDone
+	ADD R2<<2, R14, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R15, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R17, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R19, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R14, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R15, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R17, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R19, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
 TEXT ·runWidenNEON(SB), 0, $64-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
@@ -8034,44 +14054,58 @@ DATA constants<>+8(SB)/4, $0x00000002
 DATA constants<>+12(SB)/4, $0x00000003
 DATA constants<>+16(SB)/4, $0x3f800000
 DATA constants<>+20(SB)/4, $0x40400000
-DATA constants<>+24(SB)/4, $0x0000ffff
-DATA constants<>+28(SB)/4, $0x3f000000
+DATA constants<>+24(SB)/4, $0xbf000000
+DATA constants<>+28(SB)/4, $0x3fc00000
 DATA constants<>+32(SB)/4, $0xfffffffd
-DATA constants<>+36(SB)/4, $0x3b808081
-DATA constants<>+40(SB)/4, $0x43000000
-DATA constants<>+44(SB)/4, $0x40800000
-DATA constants<>+48(SB)/4, $0x42fc0000
-DATA constants<>+52(SB)/4, $0x03020100
-DATA constants<>+56(SB)/4, $0x07060504
-DATA constants<>+60(SB)/4, $0x07060504
-DATA constants<>+64(SB)/4, $0x0b0a0908
-DATA constants<>+68(SB)/4, $0x07060504
-DATA constants<>+72(SB)/4, $0x0b0a0908
-DATA constants<>+76(SB)/4, $0x0b0a0908
-DATA constants<>+80(SB)/4, $0x0f0e0d0c
-DATA constants<>+84(SB)/4, $0x40000000
+DATA constants<>+36(SB)/4, $0x40200000
+DATA constants<>+40(SB)/4, $0xffffffff
+DATA constants<>+44(SB)/4, $0x0000ffff
+DATA constants<>+48(SB)/4, $0x3f000000
+DATA constants<>+52(SB)/4, $0x3b808081
+DATA constants<>+56(SB)/4, $0x43000000
+DATA constants<>+60(SB)/4, $0x40800000
+DATA constants<>+64(SB)/4, $0x42fc0000
+DATA constants<>+68(SB)/4, $0x40000000
+DATA constants<>+72(SB)/4, $0x3be38e39
+DATA constants<>+76(SB)/4, $0x3caaaaab
+DATA constants<>+80(SB)/4, $0x03020100
+DATA constants<>+84(SB)/4, $0x07060504
 DATA constants<>+88(SB)/4, $0x07060504
-DATA constants<>+92(SB)/4, $0x07060504
-DATA constants<>+96(SB)/4, $0x0b0a0908
+DATA constants<>+92(SB)/4, $0x0b0a0908
+DATA constants<>+96(SB)/4, $0x07060504
 DATA constants<>+100(SB)/4, $0x0b0a0908
-DATA constants<>+104(SB)/4, $0x3d800000
-DATA constants<>+108(SB)/4, $0x3c800000
-DATA constants<>+112(SB)/4, $0x00ff00ff
-DATA constants<>+116(SB)/4, $0x00010003
-DATA constants<>+120(SB)/4, $0x00030001
-DATA constants<>+124(SB)/4, $0x3eea3d71
-DATA constants<>+128(SB)/4, $0x3e547ae1
-DATA constants<>+132(SB)/4, $0x3eb851ec
-DATA constants<>+136(SB)/4, $0x3e23d70a
-DATA constants<>+140(SB)/4, $0x3f851eb8
-DATA constants<>+144(SB)/4, $0x3e800000
-DATA constants<>+148(SB)/4, $0x2b8cbccc
-DATA constants<>+152(SB)/4, $0x3a83126f
-DATA constants<>+156(SB)/4, $0x41800000
-DATA constants<>+160(SB)/4, $0x7fffffff
-DATA constants<>+164(SB)/4, $0x3ce38e39
-DATA constants<>+168(SB)/4, $0x3f666666
-DATA constants<>+172(SB)/4, $0x000000ff
-DATA constants<>+176(SB)/4, $0x3e2aaaab
-DATA constants<>+180(SB)/4, $0x3f2aaaab
-GLOBL constants<>(SB), RODATA|NOPTR, $184
+DATA constants<>+104(SB)/4, $0x0b0a0908
+DATA constants<>+108(SB)/4, $0x0f0e0d0c
+DATA constants<>+112(SB)/4, $0x07060504
+DATA constants<>+116(SB)/4, $0x07060504
+DATA constants<>+120(SB)/4, $0x0b0a0908
+DATA constants<>+124(SB)/4, $0x0b0a0908
+DATA constants<>+128(SB)/4, $0x3d800000
+DATA constants<>+132(SB)/4, $0x3eea3d71
+DATA constants<>+136(SB)/4, $0x3e547ae1
+DATA constants<>+140(SB)/4, $0x3c800000
+DATA constants<>+144(SB)/4, $0x00ff00ff
+DATA constants<>+148(SB)/4, $0x00010003
+DATA constants<>+152(SB)/4, $0x00030001
+DATA constants<>+156(SB)/4, $0x3eb851ec
+DATA constants<>+160(SB)/4, $0x3e23d70a
+DATA constants<>+164(SB)/4, $0x3f851eb8
+DATA constants<>+168(SB)/4, $0x3e800000
+DATA constants<>+172(SB)/4, $0x2b8cbccc
+DATA constants<>+176(SB)/4, $0x3a83126f
+DATA constants<>+180(SB)/4, $0xce6e6b28
+DATA constants<>+184(SB)/4, $0x3ee66666
+DATA constants<>+188(SB)/4, $0x3de38e39
+DATA constants<>+192(SB)/4, $0x0000000f
+DATA constants<>+196(SB)/4, $0x7fffffff
+DATA constants<>+200(SB)/4, $0x4e6e6b28
+DATA constants<>+204(SB)/4, $0x00000008
+DATA constants<>+208(SB)/4, $0x41800000
+DATA constants<>+212(SB)/4, $0x3ce38e39
+DATA constants<>+216(SB)/4, $0x3f666666
+DATA constants<>+220(SB)/4, $0x3eaaaaab
+DATA constants<>+224(SB)/4, $0x358637bd
+DATA constants<>+228(SB)/4, $0x000000ff
+DATA constants<>+232(SB)/4, $0x3e2aaaab
+DATA constants<>+236(SB)/4, $0x3f2aaaab
+GLOBL constants<>(SB), RODATA|NOPTR, $240

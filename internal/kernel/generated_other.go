@@ -16,6 +16,10 @@ func (k *Assemble) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
+func (k *AssembleScalar) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
 func (k *BlurByteRow) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
@@ -25,6 +29,10 @@ func (k *BlurColumn) vector(set plane.InstructionSet, region *plane.Region) bool
 }
 
 func (k *BlurRow) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *Carry) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
@@ -52,6 +60,10 @@ func (k *Describe) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
+func (k *Detail) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
 func (k *Double) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
@@ -64,7 +76,23 @@ func (k *DrawTrend) vector(set plane.InstructionSet, region *plane.Region) bool 
 	return false
 }
 
+func (k *Elect) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
 func (k *Fill) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *FitLabel) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *FlowCost) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *Guess) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
@@ -72,7 +100,23 @@ func (k *Halve) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
+func (k *HalveAny) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
 func (k *HalveBytes) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *HoldToRow) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *JudgePicture) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *JudgeSplit) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
@@ -81,6 +125,14 @@ func (k *Lambda) vector(set plane.InstructionSet, region *plane.Region) bool {
 }
 
 func (k *LastSweep) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *LastSweepScalar) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *Liken) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
@@ -96,7 +148,47 @@ func (k *Misfit) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
+func (k *Mix) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *Poll) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *PoolAlike) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *PoolMisfits) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *PoolWide) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *Prefer) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *Probe) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *Product) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *Project) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
 func (k *Recall) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *Remember) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
@@ -108,7 +200,15 @@ func (k *Reweigh) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
+func (k *Roughness) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
 func (k *Sample) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *Shortlist) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
@@ -140,11 +240,35 @@ func (k *Stack) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
+func (k *Stiffen) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
 func (k *SumColumn) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
+func (k *Surplus) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
 func (k *Sweep) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *SweepLabel) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *SweepScalar) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *Tally) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *VoteNoise) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
@@ -157,6 +281,14 @@ func (k *WarpFine) vector(set plane.InstructionSet, region *plane.Region) bool {
 }
 
 func (k *Weigh) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *WeighLabel) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *WeighPicture) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 

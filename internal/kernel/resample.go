@@ -29,11 +29,13 @@ func binomial(sample func(offset int) float32) float32 {
 // Halve makes the next level of a pyramid. It rounds as BlurColumn does, so that identical frames differ by exactly zero.
 type Halve struct{ In, Out plane.Floats }
 
-func (k *Halve) pixel(p plane.Pixel) {
-	sum := binomial(func(dy int) float32 {
-		return binomial(func(dx int) float32 { return k.In.Fine(p, dx, dy) })
+func (k *Halve) pixel(p plane.Pixel) { k.Out.Set(p, float32(round(fineSum(p, &k.In)))*(1.0/64)) }
+
+// fineSum is 64 times the mean about a pixel, of a plane of twice the size.
+func fineSum(p plane.Pixel, f *plane.Floats) float32 {
+	return binomial(func(dy int) float32 {
+		return binomial(func(dx int) float32 { return f.Fine(p, dx, dy) })
 	})
-	k.Out.Set(p, float32(round(sum))*(1.0/64))
 }
 
 // BlurRow and then BlurColumn apply Halve's filter, but keep every pixel.

@@ -53,6 +53,17 @@ func (l *Landing) target(p plane.Pixel, u, v float32) (x, y, inset float32) {
 // Grid spreads a small kernel's pixels evenly over a larger plane.
 type Grid struct{ Left, Top, StepX, StepY int32 }
 
+// GridOver returns about so many points, spread evenly over a plane.
+func GridOver(width, height, points int) (grid Grid, columns, rows int) {
+	step := 1
+	for max(width/step, 1)*max(height/step, 1) > points {
+		step++
+	}
+	columns, rows = max(width/step, 1), max(height/step, 1)
+	left, top := (width-1-(columns-1)*step)/2, (height-1-(rows-1)*step)/2
+	return Grid{Left: int32(left), Top: int32(top), StepX: int32(step), StepY: int32(step)}, columns, rows
+}
+
 func (g *Grid) at(p plane.Pixel) (x, y int32) { return g.Left + p.X()*g.StepX, g.Top + p.Y()*g.StepY }
 
 // Sample picks the pixels of a grid out of a plane, for the host to look at.

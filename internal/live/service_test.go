@@ -39,7 +39,7 @@ func TestSettingsActOnTheRunningCamera(t *testing.T) {
 	await(s, theOnly+centre, func(r reading) bool { return r.Speed < 0.3 })
 	await(s, "api/cameras", func(all []setup) bool { return all[0].Settings.Beta == flow.Best.Options().Rule.Beta })
 
-	for view, size := range map[string]int{"flow": width, "mosaic": 2 * width} {
+	for view, size := range map[string]int{"flow": width, "mosaic": 2 * width, "segments": width} {
 		if img, err := jpeg.Decode(strings.NewReader(s.expect(200, get, theOnly+"snapshot/"+view, ""))); err != nil || img.Bounds().Dx() != size {
 			t.Errorf("the snapshot of %s: %v", view, err)
 		}

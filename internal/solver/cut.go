@@ -26,7 +26,7 @@ func (s *Solver) buildResemblance(p *plane.Program) {
 		return l
 	}
 	l, outline := within(resemblanceSide), within(outlineSide)
-	grid, columns, rows := gridOver(l, resemblancePoints)
+	grid, columns, rows := kernel.GridOver(l.width, l.height, resemblancePoints)
 	k := plane.Add(p, columns, rows, &kernel.Resemble{
 		Grid: grid, First: l.first, Second: l.second, Flow: s.result.Flow, Zoom: l.zoom(),
 		Outlines: [2]plane.Floats{outline.first, outline.second}, Shrink: l.pixel() / outline.pixel(),

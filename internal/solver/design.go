@@ -15,6 +15,8 @@ type Design struct {
 	Constants
 	// Paper, if set, replaces the real-time solver with the published one.
 	Paper *Paper
+	// Stereo, if set, holds the flow to its row.
+	Stereo *Stereo
 }
 
 // Work is what is done at one level, in the order of the fields.
@@ -22,6 +24,8 @@ type Work struct {
 	// Search tries moving each vector by a pixel, and Hops are the distances of the neighbours whose vectors are tried.
 	Search bool
 	Hops   []int
+	// Scan, for stereo, tries a range of disparities, whose mismatches are pooled over these distances.
+	Scan []int
 	// Each of the Warps has some Iterations, which recompute λ, and each of those has two or more Sweeps.
 	Warps, Iterations, Sweeps int
 	// Median filters the flow after the search and after each warp.

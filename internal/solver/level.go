@@ -4,6 +4,7 @@ import (
 	"github.com/adaflow/adaflow/adaptive"
 	"github.com/adaflow/adaflow/internal/kernel"
 	"github.com/adaflow/adaflow/internal/plane"
+	"github.com/adaflow/adaflow/internal/relax"
 )
 
 // level is one size of the pyramid, with the settings that its kernels point to.
@@ -20,6 +21,7 @@ type level struct {
 	energy                   kernel.Energy
 	filling, spreading       kernel.Spreading
 	strides                  [maxSweeps]kernel.Stride
+	row                      *row
 	memory                   kernel.Memory
 	surveyed                 [2][]float32
 
@@ -35,8 +37,6 @@ const (
 	leave = 1e3
 	// damping keeps the 2×2 systems regular where there is neither data nor a link.
 	damping = 0.01
-	// overRelaxation is ω as a share of the greatest that is stable.
-	overRelaxation = 0.98
 )
 
 // pixel returns the size of the level's pixels, in the frame's.
@@ -73,5 +73,6 @@ func (l *level) configure(c *Constants, rule adaptive.Rule, noise float32) {
 	}
 	l.filling = l.spreading
 	l.filling.Self, l.filling.Shade, l.filling.DifferFloor = c.FillSelf, c.FillShade, c.FillDiffer
-	kernel.Strides(l.strides[:], c.First, c.Inertia/(1+c.Inertia), overRelaxation)
+	l.configureRow()
+	kernel.Strides(l.strides[:], c.First, c.Inertia/(1+c.Inertia), relax.OverRelaxation)
 }

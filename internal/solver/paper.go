@@ -32,8 +32,12 @@ func (s *Solver) buildPaper(p *plane.Program) {
 		state := kernel.Split{W: at.zero(), Lambda: add(at, &kernel.Fill{Value: 0.5}).Out}
 		for range at.Warps {
 			constraint := add(at, &kernel.Constrain{Flow: flow, Warped: at.warp(flow, packed)}).Out
+			if s.design.Stereo != nil {
+				constraint.B = at.zero().U // nothing then moves v from 0
+			}
 			state.U, state.V = flow, flow
 			for range at.Iterations {
+				s.traceSplit(at, state, constraint)
 				state = at.alternate(state, constraint, &s.splitting)
 			}
 			flow = at.median(state.V)

@@ -43,7 +43,7 @@ func (s *Solver) buildSolve(p *plane.Program, withHistory bool) {
 		p.Stage = StageRefine
 		var described plane.Ints
 		matches := at.Search || len(at.Hops) > 0
-		if matches {
+		if matches || len(at.Scan) > 0 {
 			p.Stage = StageMatch
 			described = at.describe(l.second)
 		}
@@ -60,6 +60,9 @@ func (s *Solver) buildSolve(p *plane.Program, withHistory bool) {
 				rival, handicap = earlier.Flow, &l.past
 			}
 			flow = at.match(flow, rival, handicap, described)
+		}
+		if len(at.Scan) > 0 {
+			flow = at.scan(flow, described)
 		}
 
 		p.Stage = StageRefine

@@ -33,6 +33,8 @@ type Solver struct {
 	device plane.Device
 	levels []*level
 	frame  plane.Bytes
+	// tints are the first frame's colour, for stereo.
+	tints [2]plane.Bytes
 	// noise is that of the first frame and of the second.
 	noise [2]float32
 	// result is the flow and λ at the finest level solved, and previous those of the pair before.
@@ -75,7 +77,9 @@ func New(device plane.Device, width, height int, design *Design) (*Solver, error
 		return compiled
 	}
 	s.pyramid = compile(StagePyramid, s.buildPyramid)
-	if design.Paper != nil {
+	if design.Stereo != nil {
+		s.cold = compile(StageMatch, s.buildStereo)
+	} else if design.Paper != nil {
 		s.cold = compile(StageRefine, s.buildPaper)
 		s.warm = s.cold
 	} else {

@@ -22,12 +22,18 @@ func (s steps) zero() kernel.Flow {
 }
 
 func (s steps) enlarge(coarse kernel.Flow) kernel.Flow {
+	if s.row != nil {
+		return s.alongRow(add(s, &kernel.Double{In: coarse.U, Gain: 2}).Out)
+	}
 	return kernel.Flow{U: add(s, &kernel.Double{In: coarse.U, Gain: 2}).Out, V: add(s, &kernel.Double{In: coarse.V, Gain: 2}).Out}
 }
 
 func (s steps) median(f kernel.Flow) kernel.Flow {
 	if !s.Median {
 		return f
+	}
+	if s.row != nil {
+		return s.alongRow(add(s, &kernel.Median{In: f.U}).Out)
 	}
 	return kernel.Flow{U: add(s, &kernel.Median{In: f.U}).Out, V: add(s, &kernel.Median{In: f.V}).Out}
 }
@@ -59,6 +65,8 @@ func (s steps) match(flow, rival kernel.Flow, handicap *kernel.Handicap, second 
 	}
 	if s.Search {
 		choose(&s.search, kernel.Candidate{Flow: best.Flow, NudgeU: 1}, kernel.Candidate{Flow: best.Flow, NudgeU: -1})
+	}
+	if s.Search && s.row == nil {
 		choose(&s.search, kernel.Candidate{Flow: best.Flow, NudgeV: 1}, kernel.Candidate{Flow: best.Flow, NudgeV: -1})
 	}
 	for i, hop := range s.Hops {
@@ -100,6 +108,9 @@ func (s steps) refine(flow kernel.Flow, second plane.Ints, lambda plane.Floats) 
 // iterate recomputes λ and the Huber weights, and sweeps the linear system that they give.
 func (s steps) iterate(problem kernel.Problem) kernel.Flow {
 	weights := add(s, &kernel.Weigh{Problem: problem, Image: s.first})
+	if s.row != nil {
+		return s.iterateAlongRow(problem, weights)
+	}
 	system := add(s, &kernel.Assemble{Problem: problem, Lambda: weights.Lambda, Links: weights.Links}).Out
 	sweep := kernel.Sweep{System: system, Links: weights.Links, Now: system.First, Before: system.First, Stride: &s.strides[0]}
 	for i := 1; i < s.Sweeps-1; i++ {
@@ -109,13 +120,21 @@ func (s steps) iterate(problem kernel.Problem) kernel.Flow {
 	return add(s, &kernel.LastSweep{Sweep: sweep, From: problem.Flow}).Next
 }
 
+// compass returns the offset of one of eight points on a circle.
+func compass(point, radius int) (dx, dy int) {
+	sin, cos := math.Sincos(math.Pi / 4 * float64(point))
+	return int(math.Round(cos * float64(radius))), int(math.Round(sin * float64(radius)))
+}
+
 // spread averages the flow over each of the level's distances. The last takes in the earlier flow, if there is one.
 func (s steps) spread(now, earlier kernel.Trusted) kernel.Flow {
+	if s.row != nil {
+		return s.poll(now)
+	}
 	over := func(distance int, settings *kernel.Spreading) *kernel.Spread {
 		k := &kernel.Spread{Here: kernel.Site{Flow: now.Flow, Lambda: now.Lambda, Image: s.first}, Spreading: settings}
 		for j := range k.Around {
-			sin, cos := math.Sincos(2 * math.Pi * float64(j) / float64(len(k.Around)))
-			k.Around[j] = k.Here.Shifted(int(math.Round(cos*float64(distance))), int(math.Round(sin*float64(distance))))
+			k.Around[j] = k.Here.Shifted(compass(j, distance))
 		}
 		return k
 	}

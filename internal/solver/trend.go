@@ -64,17 +64,6 @@ const (
 	fitError = 30
 )
 
-// gridOver returns about so many points, spread evenly over a level.
-func gridOver(l *level, points int) (grid kernel.Grid, columns, rows int) {
-	step := 1
-	for max(l.width/step, 1)*max(l.height/step, 1) > points {
-		step++
-	}
-	columns, rows = max(l.width/step, 1), max(l.height/step, 1)
-	left, top := (l.width-1-(columns-1)*step)/2, (l.height-1-(rows-1)*step)/2
-	return kernel.Grid{Left: int32(left), Top: int32(top), StepX: int32(step), StepY: int32(step)}, columns, rows
-}
-
 // survey is a level's flow and λ at the points of a grid.
 type survey struct {
 	grid          kernel.Grid
@@ -87,7 +76,7 @@ type survey struct {
 
 func newSurvey(program *plane.Program, l *level, units frameUnits, of kernel.Trusted) *survey {
 	s := &survey{units: units}
-	s.grid, s.columns, s.rows = gridOver(l, maxSamples)
+	s.grid, s.columns, s.rows = kernel.GridOver(l.width, l.height, maxSamples)
 	s.scratch = make([]float32, s.columns*s.rows)
 	sample := func(to *[]float32, from plane.Floats) {
 		*to = make([]float32, s.columns*s.rows)
