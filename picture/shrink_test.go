@@ -8,7 +8,8 @@ import (
 func TestShrinkAveragesTheCornerOfEachBlock(t *testing.T) {
 	random := rand.NewChaCha8([32]byte{})
 	var dst I420 // reused, as it grows and shrinks
-	for _, size := range [][2]int{{1, 1}, {37, 19}, {2, 9}, {64, 48}, {17, 2}} {
+	for i := range 40 * 9 {
+		size := [2]int{1 + i%40, 1 + i/40}
 		src := NewI420(size[0], size[1])
 		for _, plane := range [][]uint8{src.Y, src.Cb, src.Cr} {
 			_, _ = random.Read(plane)

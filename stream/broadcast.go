@@ -92,7 +92,7 @@ func (b *broadcast) take(staleWillDo bool) (isNew bool) {
 		return false
 	}
 	if isNew = v.isNew || b.current.Width == 0 && staleWillDo; isNew {
-		copyPicture(&b.current.I420, &v.latest.I420)
+		b.current.CopyFrom(&v.latest.I420)
 		b.current.time, v.isNew = v.latest.time, false
 	}
 	for _, w := range v.viewers {
@@ -141,7 +141,7 @@ func (b *broadcast) send(now time.Time, isNew bool) {
 				b.halves = append(b.halves, new(picture.I420))
 			}
 			if level == made {
-				halve(b.halves[level], source)
+				b.halves[level].Shrink(source, 2)
 				made++
 			}
 			source = b.halves[level]
@@ -218,49 +218,3 @@ func (r *rungEncoder) close() {
 }
 
 func toTicks(t time.Duration) int64 { return (t.Microseconds()*(vp8.ClockRate/1000) + 500) / 1000 }
-
-// mediaClock gives frames times that always rise. It keeps the source's own intervals,
-// and bridges its jumps and pauses, and repeated pictures, by the wall clock.
-type mediaClock struct {
-	offset time.Duration // from the source's time
-	last   time.Duration
-	lastAt time.Time
-}
-
-func (c *mediaClock) next(now time.Time, source time.Duration, isNew bool) time.Duration {
-	byWall := c.last + time.Millisecond
-	if !c.lastAt.IsZero() {
-		byWall = max(byWall, c.last+now.Sub(c.lastAt))
-	}
-	t := source + c.offset
-	if !isNew {
-		t = byWall
-	} else if t < c.last+time.Millisecond || (t-byWall).Abs() > time.Second {
-		t, c.offset = byWall, byWall-source
-	}
-	c.last, c.lastAt = t, now
-	return t
-}
-
-// halve averages each 2×2 block of src.
-func halve(dst, src *picture.I420) {
-	cw, ch := src.ChromaSize()
-	resize(dst, cw, ch)
-	halvePlane(dst.Y, src.Y, src.Width, src.Height)
-	halvePlane(dst.Cb, src.Cb, cw, ch)
-	halvePlane(dst.Cr, src.Cr, cw, ch)
-}
-
-func halvePlane(dst, src []uint8, width, height int) {
-	half := (width + 1) / 2
-	for y := 0; y < height; y += 2 {
-		above, below := src[y*width:][:width], src[min(y+1, height-1)*width:][:width]
-		row := dst[y/2*half:][:half]
-		for x := 1; x < len(above); x += 2 {
-			row[x/2] = uint8((uint(above[x-1]) + uint(above[x]) + uint(below[x-1]) + uint(below[x]) + 2) / 4)
-		}
-		if width%2 == 1 {
-			row[half-1] = uint8((uint(above[width-1]) + uint(below[width-1]) + 1) / 2)
-		}
-	}
-}

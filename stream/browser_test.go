@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/adaflow/adaflow/internal/browsertest"
+	"github.com/adaflow/adaflow/internal/testkit"
 	"github.com/adaflow/adaflow/picture"
 	"github.com/adaflow/adaflow/stream/internal/streamtest"
 )
@@ -24,19 +25,19 @@ const playFlow = `window.running = client.play(video, "flow", show)`
 
 func waitColor(t *testing.T, page *browsertest.Page, want color.RGBA) {
 	t.Helper()
-	streamtest.Eventually(t, fmt.Sprint("the video shows ", want), func() bool { return near(page.Pixel("video", 0.5, 0.5), want, 4) })
+	testkit.Eventually(t, fmt.Sprint("the video shows ", want), func() bool { return near(page.Pixel("video", 0.5, 0.5), want, 4) })
 }
 
 // answerProxy passes requests under /sub/path/ on to s, and edits its SDP answers.
 func answerProxy(t *testing.T, s *Server, edit func(string) string) string {
 	proxy := httptest.NewServer(http.StripPrefix("/sub/path", &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
-			r.SetURL(must(url.Parse(s.URL())))
+			r.SetURL(testkit.Must(url.Parse(s.URL())))
 			r.SetXForwarded()
 		},
 		ModifyResponse: func(r *http.Response) error {
 			if r.StatusCode == http.StatusCreated {
-				r.Body = io.NopCloser(strings.NewReader(edit(string(must(io.ReadAll(r.Body))))))
+				r.Body = io.NopCloser(strings.NewReader(edit(string(testkit.Must(io.ReadAll(r.Body))))))
 				r.Header.Del("Content-Length")
 			}
 			return nil
@@ -64,7 +65,7 @@ func TestInChromium(t *testing.T) {
 			waitColor(t, page, c)
 		}
 		page.Do("running.stop()")
-		streamtest.Eventually(t, "the viewer leaves", func() bool { return !view.Watched() })
+		testkit.Eventually(t, "the viewer leaves", func() bool { return !view.Watched() })
 	})
 
 	t.Run("under a proxy's sub-path, with a token, over TCP", func(t *testing.T) {
@@ -83,12 +84,12 @@ func TestInChromium(t *testing.T) {
 			t.Errorf("the address bar shows %s", address)
 		}
 		page.Open("about:blank")
-		streamtest.Eventually(t, "leaving the page ends its session", func() bool { return !s.View("flow").Watched() })
+		testkit.Eventually(t, "leaving the page ends its session", func() bool { return !s.View("flow").Watched() })
 	})
 
 	t.Run("HTTPS, and a server that restarts", func(t *testing.T) {
 		page := browser.In(t)
-		options := Options{TLS: must(SelfSignedTLS())}
+		options := Options{TLS: testkit.Must(SelfSignedTLS())}
 		first := startServer(t, options)
 		first.View("flow").Publish(solid(320, 180, red), 0)
 		page.Open(first.URL())
@@ -106,7 +107,7 @@ func TestInChromium(t *testing.T) {
 	t.Run("a blocked port is explained", func(t *testing.T) {
 		page := browser.In(t)
 		s := startServer(t, Options{Access: Access{Token: "secret"}})
-		deaf := must(net.ListenPacket("udp", "127.0.0.1:0"))
+		deaf := testkit.Must(net.ListenPacket("udp", "127.0.0.1:0"))
 		defer deaf.Close()
 		_, number := splitAddress(deaf.LocalAddr().String())
 		page.Open(answerProxy(t, s, func(answer string) string {
@@ -142,8 +143,8 @@ func TestInChromium(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), browsertest.Patience)
 		defer cancel()
 		var p picture.I420
-		for last, i := must(camera.Read(ctx, &p)), 0; i < 10; i++ {
-			if at := must(camera.Read(ctx, &p)); at <= last {
+		for last, i := testkit.Must(camera.Read(ctx, &p)), 0; i < 10; i++ {
+			if at := testkit.Must(camera.Read(ctx, &p)); at <= last {
 				t.Errorf("time went from %v to %v", last, at)
 			} else {
 				last = at
@@ -154,7 +155,7 @@ func TestInChromium(t *testing.T) {
 			t.Errorf("got %d×%d, %v", p.Width, p.Height, c)
 		}
 		page.Do("running.stop()")
-		streamtest.Eventually(t, "the sender leaves", func() bool { return !camera.Sending() })
+		testkit.Eventually(t, "the sender leaves", func() bool { return !camera.Sending() })
 	})
 
 	t.Run("events", func(t *testing.T) {

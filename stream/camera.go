@@ -14,6 +14,7 @@ import (
 	"github.com/pion/rtcp"
 	"github.com/pion/webrtc/v3"
 
+	"github.com/adaflow/adaflow/internal/wait"
 	"github.com/adaflow/adaflow/picture"
 	"github.com/adaflow/adaflow/stream/internal/vp8"
 )
@@ -54,7 +55,7 @@ func (c *Camera) Read(ctx context.Context, dst *picture.I420) (time.Duration, er
 		c.mu.Lock()
 		isNew, t := c.isNew, c.latest.time
 		if c.isNew = false; isNew {
-			copyPicture(dst, &c.latest.I420)
+			dst.CopyFrom(&c.latest.I420)
 		}
 		c.mu.Unlock()
 		if isNew {
@@ -84,7 +85,7 @@ func (c *Camera) deliver(from *session, p *picture.I420, t time.Duration) {
 	c.heard, c.isNew = time.Now(), true
 	c.latest.I420, *p = *p, c.latest.I420
 	c.latest.time = c.clock.next(c.heard, t, true)
-	signal(c.arrived)
+	wait.Wake(c.arrived)
 }
 
 // sender is the WHIP end of a session.

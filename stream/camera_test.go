@@ -13,6 +13,7 @@ import (
 	"github.com/pion/webrtc/v3"
 	"github.com/pion/webrtc/v3/pkg/media"
 
+	"github.com/adaflow/adaflow/internal/testkit"
 	"github.com/adaflow/adaflow/picture"
 	"github.com/adaflow/adaflow/stream/internal/streamtest"
 	"github.com/adaflow/adaflow/stream/internal/vp8"
@@ -22,16 +23,16 @@ import (
 func startSender(t *testing.T, s *Server) (*streamtest.Client, func([]byte)) {
 	c := streamtest.NewClient(t, webrtc.NetworkTypeUDP4)
 	t.Cleanup(c.Close)
-	track := must(webrtc.NewTrackLocalStaticSample(vp8Codec, "video", "camera"))
-	must(c.Peer.AddTrack(track))
+	track := testkit.Must(webrtc.NewTrackLocalStaticSample(vp8Codec, "video", "camera"))
+	testkit.Must(c.Peer.AddTrack(track))
 	c.Connect(t, s.URL()+"whip")
 	return c, func(data []byte) { _ = track.WriteSample(media.Sample{Data: data, Duration: 40 * time.Millisecond}) }
 }
 
 func keyFrame(p *picture.I420) []byte {
-	encoder := must(vp8.NewEncoder(p.Width, p.Height, 1e6))
+	encoder := testkit.Must(vp8.NewEncoder(p.Width, p.Height, 1e6))
 	defer encoder.Close()
-	return bytes.Clone(must(encoder.Encode(p, 3000, true)))
+	return bytes.Clone(testkit.Must(encoder.Encode(p, 3000, true)))
 }
 
 func TestCameraOutlivesBadFramesAndSenders(t *testing.T) {
@@ -42,7 +43,7 @@ func TestCameraOutlivesBadFramesAndSenders(t *testing.T) {
 	expect := func(send func([]byte), width, height int, want color.RGBA) {
 		t.Helper()
 		data := keyFrame(solid(width, height, want))
-		streamtest.Eventually(t, "the picture arrives", func() bool {
+		testkit.Eventually(t, "the picture arrives", func() bool {
 			send(data)
 			ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 			defer cancel()
@@ -70,20 +71,20 @@ func TestCameraOutlivesBadFramesAndSenders(t *testing.T) {
 		t.Errorf("a second sender: %d", r.Status)
 	}
 	huge := keyFrame(solid(MaxCameraSide+16, 16, red))
-	streamtest.Eventually(t, "a huge picture ends the session", func() bool {
+	testkit.Eventually(t, "a huge picture ends the session", func() bool {
 		send(huge)
 		return streamtest.Call(t, "GET", first.Session, "").Status == http.StatusNotFound
 	})
 
 	silent, send := startSender(t, s)
 	expect(send, 32, 32, red)
-	streamtest.Eventually(t, "the sender counts as silent", func() bool { return !camera.Sending() })
+	testkit.Eventually(t, "the sender counts as silent", func() bool { return !camera.Sending() })
 	_, send = startSender(t, s)
 	expect(send, 16, 16, green)
-	streamtest.Eventually(t, "the silent sender is gone", func() bool { return streamtest.Call(t, "GET", silent.Session, "").Status == http.StatusNotFound })
+	testkit.Eventually(t, "the silent sender is gone", func() bool { return streamtest.Call(t, "GET", silent.Session, "").Status == http.StatusNotFound })
 
 	_ = s.Close()
-	streamtest.Eventually(t, "the camera ends", func() bool {
+	testkit.Eventually(t, "the camera ends", func() bool {
 		_, err := camera.Read(t.Context(), &got)
 		return errors.Is(err, io.EOF)
 	})

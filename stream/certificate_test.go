@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/adaflow/adaflow/internal/testkit"
 )
 
 func TestCertificateFilesAreReadAgain(t *testing.T) {
@@ -24,14 +26,14 @@ func TestCertificateFilesAreReadAgain(t *testing.T) {
 		}
 	}
 	renew := func() []byte {
-		made := must(SelfSignedTLS()).Certificates[0]
-		trusted.AddCert(must(x509.ParseCertificate(made.Certificate[0])))
+		made := testkit.Must(SelfSignedTLS()).Certificates[0]
+		trusted.AddCert(testkit.Must(x509.ParseCertificate(made.Certificate[0])))
 		write(append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: made.Certificate[0]}),
-			pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(made.PrivateKey))})...))
+			pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: testkit.Must(x509.MarshalPKCS8PrivateKey(made.PrivateKey))})...))
 		return made.Certificate[0]
 	}
 	first := renew()
-	s := startServer(t, Options{TLS: must(loadTLS(file, file, 0))})
+	s := startServer(t, Options{TLS: testkit.Must(loadTLS(file, file, 0))})
 	web := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: trusted}, DisableKeepAlives: true}}
 	expect := func(when string, want []byte) {
 		response, err := web.Get(s.URL())

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/adaflow/adaflow/picture"
-	"github.com/adaflow/adaflow/stream/internal/streamtest"
 )
 
 // startServer serves on a free loopback port, with the view "flow", and a bare page that has the client module as `client`.
@@ -49,8 +48,6 @@ func startServer(t testing.TB, options Options) *Server {
 	})
 	return s
 }
-
-func must[T any](value T, err error) T { return streamtest.Must(value, err) }
 
 func solid(width, height int, c color.RGBA) *picture.I420 {
 	p := picture.NewI420(width, height)

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/pion/rtcp"
+
+	"github.com/adaflow/adaflow/internal/testkit"
 )
 
 // bottleneck is a viewer behind a link with a queue of one second.
@@ -101,7 +103,7 @@ func TestBitrateRecovers(t *testing.T) {
 }
 
 func FuzzFeedback(f *testing.F) {
-	f.Add(must(rtcp.Marshal([]rtcp.Packet{
+	f.Add(testkit.Must(rtcp.Marshal([]rtcp.Packet{
 		&rtcp.ReceiverReport{Reports: []rtcp.ReceptionReport{{LastSequenceNumber: 5, FractionLost: 200, LastSenderReport: 1}}},
 		&rtcp.TransportLayerNack{Nacks: []rtcp.NackPair{{PacketID: 1, LostPackets: 5}}},
 		&rtcp.TransportLayerCC{

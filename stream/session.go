@@ -13,6 +13,7 @@ import (
 	"github.com/pion/sdp/v3"
 	"github.com/pion/webrtc/v3"
 
+	"github.com/adaflow/adaflow/internal/wait"
 	"github.com/adaflow/adaflow/stream/internal/port"
 	"github.com/adaflow/adaflow/stream/internal/vp8"
 )
@@ -186,9 +187,9 @@ func (c *session) gathering() <-chan struct{} {
 	enough := make(chan struct{}, 1)
 	c.peer.OnICECandidate(func(candidate *webrtc.ICECandidate) {
 		if candidate == nil {
-			signal(enough)
+			wait.Wake(enough)
 		} else if candidate.Typ == last {
-			time.AfterFunc(100*time.Millisecond, func() { signal(enough) })
+			time.AfterFunc(100*time.Millisecond, func() { wait.Wake(enough) })
 		}
 	})
 	return enough

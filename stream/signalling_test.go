@@ -14,6 +14,7 @@ import (
 
 	"github.com/pion/webrtc/v3"
 
+	"github.com/adaflow/adaflow/internal/testkit"
 	"github.com/adaflow/adaflow/stream/internal/streamtest"
 )
 
@@ -106,8 +107,8 @@ func TestBadOffersDoNoHarm(t *testing.T) {
 	}
 	for _, network := range []string{"udp", "tcp"} {
 		for _, junk := range []string{"\x00\x14" + strings.Repeat("\x01", 20), "\x80junk", "\x16\x03", "\x00"} {
-			conn := must(net.Dial(network, s.media.Address().String()))
-			must(io.WriteString(conn, junk))
+			conn := testkit.Must(net.Dial(network, s.media.Address().String()))
+			testkit.Must(io.WriteString(conn, junk))
 			_ = conn.Close()
 		}
 	}
@@ -151,7 +152,7 @@ func TestICERestart(t *testing.T) {
 	c := streamtest.Watch(t, s.URL()+"whep/flow")
 	c.WaitFrames(t, 1)
 
-	offer := must(c.Peer.CreateOffer(&webrtc.OfferOptions{ICERestart: true}))
+	offer := testkit.Must(c.Peer.CreateOffer(&webrtc.OfferOptions{ICERestart: true}))
 	if err := c.Peer.SetLocalDescription(offer); err != nil {
 		t.Fatal(err)
 	}
@@ -203,9 +204,9 @@ func TestSlowAndEndlessRequestsAreCutOff(t *testing.T) {
 		head + "Content-Length: 1000000000\r\n\r\n":                                        "413",
 		head + "Transfer-Encoding: chunked\r\n\r\n20000\r\n" + strings.Repeat("a", 70_000): "413",
 	} {
-		conn := must(net.Dial("tcp", s.web.Addr().String()))
+		conn := testkit.Must(net.Dial("tcp", s.web.Addr().String()))
 		defer conn.Close()
-		must(io.WriteString(conn, request))
+		testkit.Must(io.WriteString(conn, request))
 		conns[conn] = status
 	}
 	for conn, status := range conns {

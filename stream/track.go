@@ -14,6 +14,8 @@ import (
 	"github.com/pion/sdp/v3"
 	"github.com/pion/webrtc/v3"
 	"golang.org/x/time/rate"
+
+	"github.com/adaflow/adaflow/internal/wait"
 )
 
 const (
@@ -96,9 +98,8 @@ func (t *track) send(ctx context.Context, f *frame) {
 	const burstPackets = burstSize / payloadSize
 	for i, payload := range f.payloads {
 		if i > 0 && i%burstPackets == 0 {
-			select {
-			case <-time.After(time.Duration(8 * burstSize / (8 * max(bitrate, minCapacity)) * float64(time.Second))): // at 8 times the bitrate
-			case <-ctx.Done():
+			pause := time.Duration(8 * burstSize / (8 * max(bitrate, minCapacity)) * float64(time.Second)) // at 8 times the bitrate
+			if wait.For(ctx, pause) != nil {
 				return
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/adaflow/adaflow/internal/wait"
 	"github.com/adaflow/adaflow/picture"
 )
 
@@ -45,19 +46,6 @@ type timedPicture struct {
 	time time.Duration
 }
 
-func copyPicture(dst, src *picture.I420) {
-	resize(dst, src.Width, src.Height)
-	copy(dst.Y, src.Y)
-	copy(dst.Cb, src.Cb)
-	copy(dst.Cr, src.Cr)
-}
-
-func resize(p *picture.I420, width, height int) {
-	if p.Width != width || p.Height != height {
-		*p = *picture.NewI420(width, height)
-	}
-}
-
 func newView(bitrate int, log *slog.Logger) *View { return &View{bitrate: bitrate, log: log} }
 
 // Watched reports whether the view has a viewer, and so whether a picture is worth making.
@@ -80,14 +68,14 @@ func (v *View) Publish(p *picture.I420, t time.Duration) {
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	copyPicture(&v.latest.I420, p)
+	v.latest.CopyFrom(p)
 	v.latest.time = t
 	if v.encoder != nil {
 		if v.isNew {
 			v.stats.Dropped++
 		}
 		v.isNew = true
-		signal(v.encoder.wake)
+		wait.Wake(v.encoder.wake)
 	}
 }
 
@@ -108,7 +96,7 @@ func (v *View) join(w *viewer) {
 		v.encoder, v.isNew = startBroadcast(v), false
 		v.watched.Store(true)
 		for _, c := range v.listeners {
-			signal(c)
+			wait.Wake(c)
 		}
 	}
 }
@@ -124,12 +112,5 @@ func (v *View) leave(w *viewer) {
 	v.mu.Unlock()
 	if idle != nil {
 		idle.stop()
-	}
-}
-
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
 	}
 }

@@ -1,10 +1,8 @@
 package stream
 
 import (
-	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"testing"
 	"time"
 
@@ -12,7 +10,7 @@ import (
 	"github.com/pion/webrtc/v3"
 	"go.uber.org/goleak"
 
-	"github.com/adaflow/adaflow/picture"
+	"github.com/adaflow/adaflow/internal/testkit"
 	"github.com/adaflow/adaflow/stream/internal/streamtest"
 )
 
@@ -45,7 +43,7 @@ func TestEncodesOnceAndOnlyWhileWatched(t *testing.T) {
 		}
 		return sum
 	}
-	streamtest.Eventually(t, "viewers share frames", func() bool { return received() > 3*stats.Encoded/2 })
+	testkit.Eventually(t, "viewers share frames", func() bool { return received() > 3*stats.Encoded/2 })
 	view.Publish(solid(64, 48, red), 0)
 	if view.Watched() || view.Stats() != stats || stats.SentBytes == 0 {
 		t.Errorf("after the last viewer: %+v, then %+v", stats, view.Stats())
@@ -53,7 +51,7 @@ func TestEncodesOnceAndOnlyWhileWatched(t *testing.T) {
 }
 
 func TestMountedUnderAPathOverTCP(t *testing.T) {
-	s := must(New(Options{}))
+	s := testkit.Must(New(Options{}))
 	defer s.Close()
 	web := httptest.NewServer(http.StripPrefix("/video", s))
 	defer web.Close()
@@ -75,7 +73,7 @@ func TestKeyFrameRequestsAreGrantedAndLimited(t *testing.T) {
 	c := streamtest.Watch(t, s.URL()+"whep/flow")
 	c.WaitFrames(t, 1)
 	start := time.Now()
-	streamtest.Eventually(t, "three key frames", func() bool {
+	testkit.Eventually(t, "three key frames", func() bool {
 		_ = c.Peer.WriteRTCP([]rtcp.Packet{&rtcp.PictureLossIndication{MediaSSRC: uint32(c.Track.Load().SSRC())}})
 		return c.KeyFrames.Load() >= 3
 	})
@@ -91,7 +89,7 @@ func TestLostPacketsAreSentAgain(t *testing.T) {
 	c.WaitFrames(t, 1)
 	c.Socket.LoseEvery.Store(20)
 	// This client never asks for a key frame, and counts a frame only if it has all before it.
-	streamtest.Eventually(t, "five losses", func() bool { return c.Socket.Count.Load() > 100 })
+	testkit.Eventually(t, "five losses", func() bool { return c.Socket.Count.Load() > 100 })
 	c.WaitFrames(t, 20)
 }
 
@@ -126,7 +124,7 @@ func TestVanishedViewersAndDeadOffersAreRemoved(t *testing.T) {
 		publish(t, view, noise(64, 48))
 		s.patience = 3 * time.Second
 		var gone *streamtest.Client
-		streamtest.Eventually(t, "a viewer connects in time", func() bool {
+		testkit.Eventually(t, "a viewer connects in time", func() bool {
 			if !view.Watched() {
 				gone = streamtest.Watch(t, s.URL()+"whep/flow")
 			}
@@ -135,7 +133,7 @@ func TestVanishedViewersAndDeadOffersAreRemoved(t *testing.T) {
 		gone.Socket.Dead.Store(true)
 		streamtest.Post(t, s.URL()+"whep/flow", streamtest.DeadOffer("recvonly"))
 		streamtest.Post(t, s.URL()+"whip", streamtest.DeadOffer("sendonly"))
-		streamtest.Eventually(t, "all sessions end", func() bool {
+		testkit.Eventually(t, "all sessions end", func() bool {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			return len(s.sessions) == 0 && s.viewers == 0 && !view.Watched()
@@ -144,7 +142,7 @@ func TestVanishedViewersAndDeadOffersAreRemoved(t *testing.T) {
 	http.DefaultClient.CloseIdleConnections()
 	var leak error
 	defer func() { t.Log(leak) }()
-	streamtest.Eventually(t, "all goroutines end", func() bool {
+	testkit.Eventually(t, "all goroutines end", func() bool {
 		leak = goleak.Find(before)
 		return leak == nil
 	})
@@ -184,28 +182,6 @@ func TestMediaClock(t *testing.T) {
 	} {
 		if got := clock.next(start.Add(step.wall), step.source, step.isNew) - first; got != step.want {
 			t.Errorf("%s: %v, want %v", step.why, got, step.want)
-		}
-	}
-}
-
-func TestHalve(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 1))
-	for range 100 {
-		src := picture.NewI420(1+random.IntN(40), 1+random.IntN(9))
-		for i := range src.Y {
-			src.Y[i] = uint8(random.Uint32())
-		}
-		var dst picture.I420
-		halve(&dst, src)
-		var want []uint8
-		for y := 0; y < src.Height; y += 2 {
-			for x := 0; x < src.Width; x += 2 {
-				at := func(x, y int) int { return int(src.Y[min(y, src.Height-1)*src.Width+min(x, src.Width-1)]) }
-				want = append(want, uint8((at(x, y)+at(x+1, y)+at(x, y+1)+at(x+1, y+1)+2)/4))
-			}
-		}
-		if !slices.Equal(dst.Y, want) {
-			t.Fatalf("%d×%d: got %v, want %v", src.Width, src.Height, dst.Y, want)
 		}
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/adaflow/adaflow/internal/testkit"
 )
 
 // Patience is how long a page may take over one step, on a loaded machine.
@@ -106,10 +108,8 @@ func (p *Page) Do(statements string) {
 // Wait polls a JavaScript expression until it is true.
 func (p *Page) Wait(expression string) {
 	p.t.Helper()
-	for start := time.Now(); !Eval[bool](p, "Boolean("+expression+")"); time.Sleep(20 * time.Millisecond) {
-		if time.Since(start) > Patience {
-			p.t.Fatalf("never true: %s\nthe page says: %s", expression, Eval[string](p, "document.body.innerText"))
-		}
+	if !testkit.Poll(Patience, func() bool { return Eval[bool](p, "Boolean("+expression+")") }) {
+		p.t.Fatalf("never true: %s\nthe page says: %s", expression, Eval[string](p, "document.body.innerText"))
 	}
 }
 

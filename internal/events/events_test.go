@@ -14,6 +14,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/adaflow/adaflow/capture"
 	"github.com/adaflow/adaflow/internal/config"
@@ -115,7 +116,7 @@ func TestDeadReceiversStallNothingAndTheirLossIsCounted(t *testing.T) {
 	if lost := d.Lost(); lost["webhook"] != count-eventBacklog || lost["stdout"] != count-lineBacklog || lost["sse"] != count-2*history {
 		t.Errorf("while running, lost %v", lost)
 	}
-	testkit.Eventually(t, "a warning", func() bool { return strings.Contains(log.String(), "webhook") })
+	testkit.Within(t, 30*time.Second, "a warning", func() bool { return strings.Contains(log.String(), "webhook") })
 	d.Close()
 	if lost := d.Lost(); lost["webhook"] != count || lost["mqtt"] != count || lost["stdout"] != count {
 		t.Errorf("in the end, lost %v", lost)

@@ -77,7 +77,7 @@ type subscriber struct {
 func (m *mosquitto) subscribe() *subscriber {
 	s := &subscriber{last: map[string]string{}}
 	var client mqtt.Client
-	testkit.Eventually(m.t, "the broker", func() bool {
+	testkit.Within(m.t, 30*time.Second, "the broker", func() bool {
 		client = mqtt.NewClient(mqtt.NewClientOptions().AddBroker(m.address).SetUsername("user").SetPassword(password).SetAutoReconnect(false))
 		token := client.Connect()
 		return token.Wait() && token.Error() == nil
@@ -100,7 +100,7 @@ func (s *subscriber) topics() map[string]string {
 
 func (s *subscriber) await(t *testing.T, topic, part string) {
 	t.Helper()
-	testkit.Eventually(t, topic+" to hold "+part, func() bool { return strings.Contains(s.topics()[topic], part) })
+	testkit.Within(t, 30*time.Second, topic+" to hold "+part, func() bool { return strings.Contains(s.topics()[topic], part) })
 }
 
 func TestMQTTThroughAnAbsentStoppedAndRestartedBroker(t *testing.T) {
@@ -140,7 +140,7 @@ func TestMQTTThroughAnAbsentStoppedAndRestartedBroker(t *testing.T) {
 
 	camera.Options.Lines = nil
 	d.SetCamera(camera)
-	testkit.Eventually(t, "the line to go", func() bool { return !strings.Contains(fmt.Sprint(s.topics()), "line_gate") })
+	testkit.Within(t, 30*time.Second, "the line to go", func() bool { return !strings.Contains(fmt.Sprint(s.topics()), "line_gate") })
 	checkDiscovery(t, s.topics(), 4)
 
 	d.Drain(t.Context())

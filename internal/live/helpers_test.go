@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/adaflow/adaflow/flow"
+	"github.com/adaflow/adaflow/internal/browsertest"
 	"github.com/adaflow/adaflow/internal/config"
 	"github.com/adaflow/adaflow/internal/scene"
 	"github.com/adaflow/adaflow/internal/testkit"
@@ -121,7 +122,7 @@ func await[T any](s *site, path string, condition func(T) bool) T {
 	var value T
 	var status int
 	var answer string
-	if !testkit.Poll(testkit.Patience, func() bool {
+	if !testkit.Poll(browsertest.Patience, func() bool {
 		value = *new(T)
 		status, answer = s.call(http.MethodGet, path, "")
 		return status == http.StatusOK && json.Unmarshal([]byte(answer), &value) == nil && condition(value)

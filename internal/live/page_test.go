@@ -107,7 +107,7 @@ func (p tab) touch(path ...motion.Point) {
 func (p tab) eventually(look func() (ok bool, seen any)) {
 	p.t.Helper()
 	var seen any
-	if !testkit.Poll(testkit.Patience, func() (ok bool) { ok, seen = look(); return ok }) {
+	if !testkit.Poll(browsertest.Patience, func() (ok bool) { ok, seen = look(); return ok }) {
 		p.t.Fatalf("the video shows %v", seen)
 	}
 }

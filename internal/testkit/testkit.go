@@ -9,9 +9,6 @@ import (
 	"time"
 )
 
-// Patience is how long one step of a test may take, on a loaded machine.
-const Patience = 90 * time.Second
-
 // Poll calls done until it is true, and reports whether that came within the given time.
 func Poll(patience time.Duration, done func() bool) bool {
 	for start := time.Now(); !done(); time.Sleep(10 * time.Millisecond) {
@@ -22,12 +19,18 @@ func Poll(patience time.Duration, done func() bool) bool {
 	return true
 }
 
-// Eventually fails the test unless the condition comes to hold.
+// Within fails the test unless the condition comes to hold in the given time.
+func Within(t testing.TB, patience time.Duration, what string, condition func() bool) {
+	t.Helper()
+	if !Poll(patience, condition) {
+		t.Fatal("gave up waiting:", what)
+	}
+}
+
+// Eventually is [Within] a minute, which is enough for one step on a loaded machine.
 func Eventually(t testing.TB, what string, condition func() bool) {
 	t.Helper()
-	if !Poll(Patience, condition) {
-		t.Fatal("gave up waiting for", what)
-	}
+	Within(t, time.Minute, what, condition)
 }
 
 // Must panics on an error.

@@ -14,6 +14,7 @@ import (
 	"github.com/pion/logging"
 	"github.com/pion/webrtc/v3"
 
+	"github.com/adaflow/adaflow/internal/testkit"
 	"github.com/adaflow/adaflow/stream/internal/vp8"
 )
 
@@ -63,7 +64,7 @@ func NewClient(t testing.TB, network webrtc.NetworkType) *Client {
 
 // NewClientAt is NewClient with the address of the UDP socket.
 func NewClientAt(t testing.TB, network webrtc.NetworkType, address string) *Client {
-	c := &Client{Socket: &FaultySocket{PacketConn: Must(net.ListenPacket("udp", address))}}
+	c := &Client{Socket: &FaultySocket{PacketConn: testkit.Must(net.ListenPacket("udp", address))}}
 	var settings webrtc.SettingEngine
 	settings.LoggerFactory = &logging.DefaultLoggerFactory{Writer: io.Discard}
 	settings.SetNetworkTypes([]webrtc.NetworkType{network})
@@ -83,7 +84,7 @@ func NewClientAt(t testing.TB, network webrtc.NetworkType, address string) *Clie
 		t.Fatal(err)
 	}
 	api := webrtc.NewAPI(webrtc.WithSettingEngine(settings), webrtc.WithMediaEngine(codecs), webrtc.WithInterceptorRegistry(interceptors))
-	c.Peer = Must(api.NewPeerConnection(webrtc.Configuration{}))
+	c.Peer = testkit.Must(api.NewPeerConnection(webrtc.Configuration{}))
 	c.Peer.OnTrack(func(track *webrtc.TrackRemote, _ *webrtc.RTPReceiver) { c.receive(track) })
 	return c
 }
@@ -116,7 +117,7 @@ func (c *Client) receive(track *webrtc.TrackRemote) {
 // Connect offers the tracks added so far.
 func (c *Client) Connect(t testing.TB, endpoint string, headers ...string) {
 	t.Helper()
-	offer := Must(c.Peer.CreateOffer(nil))
+	offer := testkit.Must(c.Peer.CreateOffer(nil))
 	gathered := webrtc.GatheringCompletePromise(c.Peer)
 	if err := c.Peer.SetLocalDescription(offer); err != nil {
 		t.Fatal(err)
@@ -136,7 +137,7 @@ func (c *Client) Connect(t testing.TB, endpoint string, headers ...string) {
 func (c *Client) Play(t testing.TB, endpoint string, headers ...string) *Client {
 	t.Helper()
 	for _, kind := range []webrtc.RTPCodecType{webrtc.RTPCodecTypeAudio, webrtc.RTPCodecTypeVideo} {
-		Must(c.Peer.AddTransceiverFromKind(kind, webrtc.RTPTransceiverInit{Direction: webrtc.RTPTransceiverDirectionRecvonly}))
+		testkit.Must(c.Peer.AddTransceiverFromKind(kind, webrtc.RTPTransceiverInit{Direction: webrtc.RTPTransceiverDirectionRecvonly}))
 	}
 	c.Connect(t, endpoint, headers...)
 	return c
@@ -154,5 +155,5 @@ func Watch(t testing.TB, endpoint string, headers ...string) *Client {
 func (c *Client) WaitFrames(t testing.TB, n int64) {
 	t.Helper()
 	want := c.Frames.Load() + n
-	Eventually(t, fmt.Sprint(n, " more frames"), func() bool { return c.Frames.Load() >= want })
+	testkit.Eventually(t, fmt.Sprint(n, " more frames"), func() bool { return c.Frames.Load() >= want })
 }

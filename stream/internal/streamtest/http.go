@@ -7,26 +7,9 @@ import (
 	"net/url"
 	"strings"
 	"testing"
-	"time"
+
+	"github.com/adaflow/adaflow/internal/testkit"
 )
-
-// Eventually polls until the condition holds.
-func Eventually(t testing.TB, what string, condition func() bool) {
-	t.Helper()
-	for start := time.Now(); !condition(); time.Sleep(5 * time.Millisecond) {
-		if time.Since(start) > time.Minute {
-			t.Fatal("never happened:", what)
-		}
-	}
-}
-
-// Must panics on an error.
-func Must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // Reply is an HTTP response.
 type Reply struct {
@@ -38,7 +21,7 @@ type Reply struct {
 // Call sends a request with headers given as name, value, …
 func Call(t testing.TB, method, target, body string, headers ...string) Reply {
 	t.Helper()
-	request := Must(http.NewRequest(method, target, strings.NewReader(body)))
+	request := testkit.Must(http.NewRequest(method, target, strings.NewReader(body)))
 	for i := 0; i < len(headers); i += 2 {
 		if headers[i] == "Host" {
 			request.Host = headers[i+1]
@@ -51,7 +34,7 @@ func Call(t testing.TB, method, target, body string, headers ...string) Reply {
 		t.Fatal(err)
 	}
 	defer response.Body.Close()
-	return Reply{response.StatusCode, response.Header, string(Must(io.ReadAll(response.Body)))}
+	return Reply{response.StatusCode, response.Header, string(testkit.Must(io.ReadAll(response.Body)))}
 }
 
 // Post sends an offer.
@@ -62,7 +45,7 @@ func Post(t testing.TB, endpoint, offer string, headers ...string) Reply {
 
 // Location returns the URL of the session that a POST to endpoint made.
 func (r Reply) Location(endpoint string) string {
-	return Must(Must(url.Parse(endpoint)).Parse(r.Header.Get("Location"))).String()
+	return testkit.Must(testkit.Must(url.Parse(endpoint)).Parse(r.Header.Get("Location"))).String()
 }
 
 // DeadOffer is a good offer behind which there is nobody.

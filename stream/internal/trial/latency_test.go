@@ -14,8 +14,8 @@ import (
 	"github.com/adaflow/adaflow/internal/browsertest"
 	"github.com/adaflow/adaflow/internal/jpegenc"
 	"github.com/adaflow/adaflow/internal/scene"
+	"github.com/adaflow/adaflow/internal/testkit"
 	"github.com/adaflow/adaflow/picture"
-	"github.com/adaflow/adaflow/stream/internal/streamtest"
 )
 
 const codeBits = 7
@@ -34,7 +34,7 @@ func newCodedCamera() *codedCamera {
 		for i := range 48 * p.Width {
 			p.Y[i] = uint8(16 + 219*(number>>(i%p.Width*codeBits/p.Width)&1))
 		}
-		c.frames[number] = streamtest.Must((&jpegenc.Encoder{Quality: 80}).AppendI420(nil, p))
+		c.frames[number] = testkit.Must((&jpegenc.Encoder{Quality: 80}).AppendI420(nil, p))
 	}
 	return c
 }

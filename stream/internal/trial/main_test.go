@@ -9,13 +9,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
+	"github.com/adaflow/adaflow/internal/testkit"
 	"github.com/adaflow/adaflow/stream/internal/streamtest"
 )
 
@@ -38,9 +38,8 @@ func isolate() error {
 	defer os.RemoveAll(folder)
 	program := os.Getenv("ADAFLOW")
 	if program == "" {
-		program = filepath.Join(folder, "adaflow")
-		if output, err := exec.Command("go", "build", "-o", program, "../../../cmd/adaflow").CombinedOutput(); err != nil {
-			return fmt.Errorf("%w\n%s", err, output)
+		if program, err = testkit.Build("adaflow", folder); err != nil {
+			return err
 		}
 	}
 	const prepare = `mkdir -p /run/netns && mount -t tmpfs none /run/netns && mount --bind /dev/null /etc/resolv.conf &&
@@ -84,7 +83,7 @@ func serve(t *testing.T, host string, arguments ...string) string {
 	t.Helper()
 	program := command(host, append([]string{os.Getenv("ADAFLOW"), "serve"}, arguments...)...)
 	program.Stderr = t.Output()
-	lines := bufio.NewScanner(streamtest.Must(program.StdoutPipe()))
+	lines := bufio.NewScanner(testkit.Must(program.StdoutPipe()))
 	start(t, program)
 	if !lines.Scan() {
 		t.Fatal("adaflow did not start")
@@ -104,5 +103,5 @@ func metric(t *testing.T, root, name string) float64 {
 	if match == nil {
 		t.Fatal("there is no metric", name)
 	}
-	return streamtest.Must(strconv.ParseFloat(match[1], 64))
+	return testkit.Must(strconv.ParseFloat(match[1], 64))
 }

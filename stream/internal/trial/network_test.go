@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/adaflow/adaflow/stream/internal/streamtest"
+	"github.com/adaflow/adaflow/internal/testkit"
 )
 
 // The network:   viewer 10.1.0.2 ──wire── 10.1.0.1 router 10.2.0.1 ──── 10.2.0.2 server
@@ -60,7 +60,7 @@ func buildNetwork(t *testing.T, rules string) *wire {
 }
 
 func openTunnel(t *testing.T, name string) *os.File {
-	descriptor, request := streamtest.Must(unix.Open("/dev/net/tun", unix.O_RDWR|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)), streamtest.Must(unix.NewIfreq(name))
+	descriptor, request := testkit.Must(unix.Open("/dev/net/tun", unix.O_RDWR|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)), testkit.Must(unix.NewIfreq(name))
 	request.SetUint16(unix.IFF_TUN | unix.IFF_NO_PI)
 	if err := unix.IoctlIfreq(descriptor, unix.TUNSETIFF, request); err != nil {
 		t.Fatal(err)

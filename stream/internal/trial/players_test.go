@@ -15,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/adaflow/adaflow/stream/internal/streamtest"
+	"github.com/adaflow/adaflow/internal/testkit"
 )
 
 // chromiumOn returns a script that starts Chromium on one of the hosts. It is driven through a pipe.
@@ -32,28 +32,26 @@ func firefox(t *testing.T, withCamera bool) func(name string, parameters map[str
 	profile := t.TempDir()
 	settings := fmt.Sprintf(`user_pref("remote.prefs.recommended", false);
 		user_pref("media.navigator.streams.fake", %[1]v); user_pref("media.navigator.permission.disabled", %[1]v);`, withCamera)
-	if err := os.WriteFile(filepath.Join(profile, "user.js"), []byte(settings), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testkit.WriteFile(t, filepath.Join(profile, "user.js"), settings)
 	program := command("", "firefox-esr", "--headless", "--marionette", "--no-remote", "--profile", profile)
 	program.Env = append(os.Environ(), "HOME="+profile)
 	start(t, program)
 	var conn net.Conn
-	streamtest.Eventually(t, "Firefox listens", func() bool {
+	testkit.Eventually(t, "Firefox listens", func() bool {
 		conn, _ = net.Dial("tcp", "127.0.0.1:2828")
 		return conn != nil
 	})
 	t.Cleanup(func() { _ = conn.Close() })
 	reader := bufio.NewReader(conn)
 	read := func() []byte {
-		message := make([]byte, streamtest.Must(strconv.Atoi(strings.TrimSuffix(streamtest.Must(reader.ReadString(':')), ":"))))
-		streamtest.Must(io.ReadFull(reader, message))
+		message := make([]byte, testkit.Must(strconv.Atoi(strings.TrimSuffix(testkit.Must(reader.ReadString(':')), ":"))))
+		testkit.Must(io.ReadFull(reader, message))
 		return message
 	}
 	read()
 	send := func(name string, parameters map[string]any) json.RawMessage {
-		message := streamtest.Must(json.Marshal([]any{0, 1, "WebDriver:" + name, parameters}))
-		streamtest.Must(fmt.Fprintf(conn, "%d:%s", len(message), message))
+		message := testkit.Must(json.Marshal([]any{0, 1, "WebDriver:" + name, parameters}))
+		testkit.Must(fmt.Fprintf(conn, "%d:%s", len(message), message))
 		var reply [4]json.RawMessage
 		if err := json.Unmarshal(read(), &reply); err != nil || string(reply[2]) != "null" {
 			t.Fatalf("%s: %v %s", name, err, reply[2])

@@ -52,9 +52,7 @@ func (d *Decoder) Decode(dst *picture.I420, frame []byte) (shown bool, err error
 	if image == nil {
 		return false, nil
 	}
-	if width, height := int(image.d_w), int(image.d_h); dst.Width != width || dst.Height != height {
-		*dst = *picture.NewI420(width, height)
-	}
+	dst.Resize(int(image.d_w), int(image.d_h))
 	cw, ch := dst.ChromaSize()
 	copyPlane(dst.Y, dst.Width, dst.Height, image, C.VPX_PLANE_Y)
 	copyPlane(dst.Cb, cw, ch, image, C.VPX_PLANE_U)
