@@ -8,10 +8,14 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 	"github.com/willabides/kongplete"
+
+	"github.com/adaflow/adaflow/capture"
 )
 
 type cli struct {
@@ -58,12 +62,12 @@ func run(args []string) int {
 		kong.Vars{"version": version()},
 		kong.BindTo(ctx, (*context.Context)(nil)))
 	kongplete.Complete(parser) // answers and exits, if a shell is asking
-	if len(args) == 0 {
-		args = []string{"--help"}
+	if len(args) == 0 || args[0] == "help" {
+		args = append(slices.Clone(args[min(1, len(args)):]), "--help")
 	}
 	command, err := parser.Parse(args)
 	if err != nil {
-		err = usageError{err}
+		err = usageError{withoutPasswords(err, args)}
 	} else if err = command.Run(); err == nil {
 		return 0
 	}
@@ -73,4 +77,18 @@ func run(args []string) int {
 		return exitUsage
 	}
 	return exitFailure
+}
+
+// withoutPasswords hides the secrets of any camera's URL that the parser quotes in an error.
+func withoutPasswords(err error, args []string) error {
+	text := err.Error()
+	for _, arg := range args {
+		if strings.HasPrefix(arg, "-") {
+			_, arg, _ = strings.Cut(arg, "=")
+		}
+		if arg != "" {
+			text = strings.ReplaceAll(text, arg, capture.Name(arg))
+		}
+	}
+	return errors.New(text)
 }
