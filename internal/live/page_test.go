@@ -267,6 +267,8 @@ func asksForAToken(t *testing.T, p tab) {
 	const enabledControls = `document.querySelectorAll("aside :is(input, button):enabled, #stabilize:enabled").length`
 	p.Open(s.url)
 	p.click("#token")
+	browsertest.Run(p.Page, chromedp.KeyEvent("mistyped\r"))
+	p.waitText("#cover", "That is not")
 	browsertest.Run(p.Page, chromedp.KeyEvent("watch-token\r"))
 	p.waitLive()
 	p.waitText("#watch-only", "Watch only")

@@ -65,8 +65,10 @@ async function demand(path, init) {
   const response = await request(path, init);
   if (response.ok) return response;
   const { status } = response;
-  if (status === 401)
-    throw new Problem("This server needs its token. Enter it, or open the link that adaflow printed.", status);
+  if (status === 401) {
+    const cause = sessionStorage.getItem(tokenKey) ? "That is not this server’s token." : "This server needs a token.";
+    throw new Problem(`${cause} Enter the token, or open the link that adaflow printed.`, status);
+  }
   const isOurs = response.headers.get("Content-Type")?.startsWith("text/plain");
   const reason = isOurs ? (await response.text()).trim() : `status ${status}`;
   throw new Problem(`The server refused: ${reason}.`, status);
