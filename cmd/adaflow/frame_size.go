@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"strconv"
 	"strings"
+
+	"github.com/adaflow/adaflow/flow"
 )
 
 // frameSize is a flag of the form WxH. A side of 0 follows from the other and the picture's shape.
@@ -18,5 +21,5 @@ func (s *frameSize) UnmarshalText(text []byte) error {
 		return fmt.Errorf("%q is not a size such as 640x360", text)
 	}
 	*s = frameSize{x, y}
-	return nil
+	return flow.CheckSize(cmp.Or(x, y), cmp.Or(y, x))
 }

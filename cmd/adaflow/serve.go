@@ -5,6 +5,8 @@ import (
 	"errors"
 	"image"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/adaflow/adaflow/capture"
 	"github.com/adaflow/adaflow/internal/config"
@@ -37,6 +39,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		return err
 	}
 	live.KeepMemoryFlat()
+	signal.Ignore(syscall.SIGPIPE) // a script may read the link and leave
 	service, err := live.New(options)
 	if err != nil {
 		return err

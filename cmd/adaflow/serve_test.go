@@ -29,6 +29,7 @@ func TestServeNamesWhatIsWrong(t *testing.T) {
 		{"--config typo.yaml", "typo.yaml:2", exitFailure},
 		{"--listen " + taken.Addr().String(), "in use", exitFailure},
 		{"--scale=-3", "scale", exitUsage},
+		{"--size 9000x0", "limits", exitUsage},
 		{"--view-side 0", "--view-side", exitUsage},
 	} {
 		status, _, stderr := runCaptured(t, "serve --listen 127.0.0.1:0 "+c.args)
