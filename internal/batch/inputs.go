@@ -56,6 +56,8 @@ type finder struct {
 	yield   func(Item) bool
 	stopped bool
 	found   int
+	// origin says where in a list the current path stands.
+	origin string
 	// pictures are those of one folder that were named in a row, and will make one sequence.
 	pictures []string
 }
@@ -79,7 +81,7 @@ func (f *finder) emit(item Item) {
 }
 
 func (f *finder) fail(path string, err error) {
-	f.emit(Item{Input: path, Problem: fmt.Sprintf("%s: %v", capture.Name(path), withoutPath(err))})
+	f.emit(Item{Input: path, Problem: fmt.Sprintf("%s: %v%s", capture.Name(path), withoutPath(err), f.origin)})
 }
 
 func (f *finder) path(path string, fromShell bool) {

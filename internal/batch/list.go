@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,13 +29,15 @@ func (f *finder) list(path string) {
 	before := f.found
 	lines := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 	lines.Split(scanLines)
-	for !f.stopped && lines.Scan() {
+	for number := 1; !f.stopped && lines.Scan(); number++ {
 		if strings.ContainsRune(lines.Text(), 0) {
 			err = errors.New("not a text file: save the list as UTF-8")
 			break
 		}
 		if listed := resolve(lines.Text(), filepath.Dir(path)); listed != "" {
+			f.origin = fmt.Sprintf(" (%s, line %d)", path, number)
 			f.path(listed, false)
+			f.origin = ""
 		}
 	}
 	f.endSequence(false)
@@ -48,13 +51,16 @@ func (f *finder) list(path string) {
 	}
 }
 
-// scanLines splits at each CR and each LF. The empty lines that this makes do no harm.
+// scanLines also ends a line at a lone CR.
 func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	if i := bytes.IndexAny(data, "\r\n"); i >= 0 {
+	if i := bytes.IndexAny(data, "\r\n"); i >= 0 && i+1 < len(data) && data[i] == '\r' && data[i+1] != '\n' {
 		return i + 1, data[:i], nil
 	}
 	return bufio.ScanLines(data, atEOF)
 }
+
+// labels matches the class numbers that follow a path in a dataset's annotation list.
+var labels = regexp.MustCompile(`(\s+-?\d+)+$`)
 
 // resolve returns the path that a line of a list stands for, or "" for a blank line or a comment.
 // Any of these marks could be part of a real name, so the first reading that exists is taken.
@@ -65,7 +71,7 @@ func resolve(line, listFolder string) string {
 	}
 	plain := strings.Trim(trimmed, `"'`)
 	slashed := strings.ReplaceAll(plain, `\`, "/")
-	for _, path := range slices.Compact([]string{line, trimmed, plain, slashed, norm.NFC.String(slashed), norm.NFD.String(slashed)}) {
+	for _, path := range slices.Compact([]string{line, trimmed, plain, slashed, norm.NFC.String(slashed), norm.NFD.String(slashed), labels.ReplaceAllString(slashed, "")}) {
 		if exists(path) {
 			return path
 		}

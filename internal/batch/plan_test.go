@@ -75,13 +75,14 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 	for _, text := range []string{
 		clean, utf16, "\uFEFFv/café 1.mp4\r\n\r\n#2.mp4", "v/café 1.mp4\r#2.mp4\r", "# my clips\n  v/café 1.mp4 \t\n\n\uFEFF#2.mp4\n",
 		"\"v\\café 1.mp4\"\n'#2.mp4'\n", "v/cafe\u0301 1.mp4\n#2.mp4\n", "../v/café 1.mp4\n../#2.mp4\n",
+		"v/café 1.mp4 3\n#2.mp4\t0 12\n",
 	} {
 		create(t, text, "lists/all.txt")
 		if got := planned(t, Inputs{Paths: []string{"lists/all.txt"}}, Shard{}); got != "café 1=v/café 1.mp4 | #2=#2.mp4" {
 			t.Errorf("%q gives %s", text, got)
 		}
 	}
-	for text, want := range map[string]string{"\n\n": "is empty", "a\x00b": "not a text file", strings.Repeat("a", 1<<17): "not a list"} {
+	for text, want := range map[string]string{"\r\n\r\nhi\r\n": "hi: no such file or directory (bad.txt, line 3)", "\n\n": "is empty", "a\x00b": "not a text file", strings.Repeat("a", 1<<17): "not a list"} {
 		create(t, text, "bad.txt")
 		if got := planned(t, Inputs{Paths: []string{"bad.txt"}}, Shard{}); !strings.Contains(got, want) {
 			t.Errorf("got %.80s, want %q", got, want)

@@ -8,11 +8,15 @@ import "C"
 
 import (
 	"cmp"
+	"sync"
 	"time"
 	"unsafe"
 )
 
 const ticksPerSecond = 90000
+
+// quiet stops the muxer from narrating its work. The level is the one that OpenCV sets.
+var quiet sync.Once
 
 // MP4 writes packets to a file, with its index at the front so that it plays while it downloads.
 type MP4 struct {
@@ -27,6 +31,7 @@ func CreateMP4(path string, header Header) (*MP4, error) {
 	url, muxer := C.CString("file:"+path), C.CString("mp4")
 	defer C.free(unsafe.Pointer(url))
 	defer C.free(unsafe.Pointer(muxer))
+	quiet.Do(func() { C.av_log_set_level(C.AV_LOG_ERROR) })
 	m := &MP4{last: -1}
 	if err := check(C.avformat_alloc_output_context2(&m.format, nil, muxer, url)); err != nil {
 		return nil, err
