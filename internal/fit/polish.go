@@ -20,7 +20,8 @@ func (task *Task) Polish(passes int) error {
 			for _, by := range []float64{factor, 1 / factor} {
 				start := *c.value
 				for err == nil {
-					before, loss := *c.value, 0.0
+					var loss float64
+					before := *c.value
 					*c.value = rounded(float64(before) * by)
 					if loss, err = task.meanLoss(); !(loss < least-leastGain) {
 						*c.value = before
