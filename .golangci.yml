@@ -2,6 +2,8 @@ version: "2"
 
 run:
   timeout: 20m
+  build-tags:
+    - trial
 
 linters:
   default: standard

@@ -5,16 +5,19 @@ import (
 	"image"
 	"math"
 	"reflect"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/adaflow/adaflow/flow"
 	"github.com/adaflow/adaflow/internal/opencl/cl"
 	"github.com/adaflow/adaflow/internal/scene"
+	"github.com/adaflow/adaflow/internal/testkit"
 )
 
 func testDevice(t *testing.T) *Device {
@@ -138,6 +141,20 @@ func TestAFrameCostsFewWaitsAndCopiesAndNoMemory(t *testing.T) {
 	if estimator.Close(); device.Usage().Memory != held {
 		t.Errorf("%d bytes are held after Close", device.Usage().Memory-held)
 	}
+}
+
+func TestAnEstimatorThatIsNeverClosedOnlyLeaks(t *testing.T) {
+	options, s := flow.Fast.Options(), scene.Pan(320, 240, 1, 0, 1)
+	options.Device = testDevice(t)
+	estimator, err := flow.New(s.Width, s.Height, options)
+	must(t, err)
+	field, collected := flow.NewField(s.Width, s.Height), new(atomic.Bool)
+	must(t, estimator.Pair(field, s.Gray(0), s.Gray(1)))
+	runtime.AddCleanup(&field.U[0], func(done *atomic.Bool) { done.Store(true) }, collected)
+	testkit.Eventually(t, "the field to be collected, which a pin would prevent", func() bool {
+		runtime.GC()
+		return collected.Load()
+	})
 }
 
 func builtWith(key, value string) bool {

@@ -14,7 +14,8 @@ type device struct {
 	gpu *GPU
 	// downloads has the copies of whole planes to the host, so that kernels go on meanwhile.
 	work, downloads *cl.Queue
-	// pinner holds the caller's memory while downloads write to it.
+	// pinner holds the caller's memory while downloads write to it. Every run ends with it empty, as the
+	// runtime would panic on collecting a full one, in a device that was never closed.
 	pinner runtime.Pinner
 
 	// kept has a cell for each kept plane, which steps point to. A swap exchanges the contents of two.

@@ -88,6 +88,7 @@ func (d *Demuxer) Video(maxSide int) (Video, error) {
 	if stream.nb_frames == 0 {
 		video.Frames = int(math.Round(float64(max(d.format.duration, 0)) / C.AV_TIME_BASE * video.Rate))
 	}
+	// FFmpeg writes TB for a top field that is shown first, although its header says the opposite.
 	switch stream.codecpar.field_order {
 	case C.AV_FIELD_TT, C.AV_FIELD_TB:
 		video.Scan = TopFieldFirst
