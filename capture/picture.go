@@ -42,16 +42,21 @@ func ReadGray(path string) (*image.Gray, error) {
 		return nil, fmt.Errorf("%s: %w", Name(path), err)
 	}
 	defer bgr.Close()
+	return grayOf(bgr, fullWhite), nil
+}
+
+func grayOf(bgr gocv.Mat, white int) *image.Gray {
+	toBytes(&bgr, white)
 	c := newConverter(layout{}, sizeOf(bgr), false)
 	defer c.close()
 	var frame Frame
 	c.convert(&frame, bgr)
-	return frame.Gray, nil
+	return frame.Gray
 }
 
-// decodePicture returns a BGR picture, which the caller closes.
+// decodePicture returns a BGR picture of 8 or 16 bits, which the caller closes.
 func decodePicture(path string) (gocv.Mat, error) {
-	return decodePictureAs(path, func(string) gocv.IMReadFlag { return gocv.IMReadColor })
+	return decodePictureAs(path, func(string) gocv.IMReadFlag { return gocv.IMReadColor | gocv.IMReadAnyDepth })
 }
 
 func decodePictureAs(path string, flagFor func(format string) gocv.IMReadFlag) (gocv.Mat, error) {
@@ -120,17 +125,32 @@ func readHeader(file io.Reader) (image.Point, string, error) {
 }
 
 // ReadPair reads two pictures as [ReadGray] does, both at once, and checks that they are of one size.
+// 16-bit pictures that use no more than 14 bits are brightened, both alike.
 func ReadPair(firstPath, secondPath string) (first, second *image.Gray, err error) {
+	var pictures [2]gocv.Mat
+	var failures [2]error
 	var reading sync.WaitGroup
-	var secondErr error
-	reading.Go(func() { second, secondErr = ReadGray(secondPath) })
-	first, err = ReadGray(firstPath)
+	paths := [2]string{firstPath, secondPath}
+	for i, path := range paths {
+		reading.Go(func() { pictures[i], failures[i] = decodePicture(path) })
+	}
 	reading.Wait()
-	if err = cmp.Or(err, secondErr); err != nil {
+	for i, failure := range failures {
+		if failure != nil {
+			err = cmp.Or(err, fmt.Errorf("%s: %w", Name(paths[i]), failure))
+		} else {
+			defer pictures[i].Close()
+		}
+	}
+	if err != nil {
 		return nil, nil, err
 	}
-	if a, b := first.Rect.Size(), second.Rect.Size(); a != b {
+	if a, b := sizeOf(pictures[0]), sizeOf(pictures[1]); a != b {
 		return nil, nil, fmt.Errorf("%w: %s is %d×%d and %s is %d×%d", ErrSizeChanged, firstPath, a.X, a.Y, secondPath, b.X, b.Y)
 	}
+	white := whiteFor(max(brightestOf(pictures[0]), brightestOf(pictures[1])))
+	reading.Go(func() { second = grayOf(pictures[1], white) })
+	first = grayOf(pictures[0], white)
+	reading.Wait()
 	return first, second, nil
 }

@@ -27,6 +27,8 @@ type sequence struct {
 	// bgr holds the picture paths[loaded].
 	bgr    gocv.Mat
 	loaded int
+	// white is the level that 16-bit pictures are scaled by, once the first has been read.
+	white int
 }
 
 var errNoPictures = errors.New("no pictures found")
@@ -34,6 +36,12 @@ var errNoPictures = errors.New("no pictures found")
 func openSequence(paths []string, options Options) (decoder, error) {
 	if len(paths) == 0 {
 		return nil, errNoPictures
+	}
+	for i, path := range paths[1:] { // they would take turns, and every other pair would be still
+		if path != paths[i] && withoutExtension(path) == withoutExtension(paths[i]) {
+			return nil, fmt.Errorf("%s and %s are one frame twice: choose one kind with a pattern such as '*%s'",
+				filepath.Base(paths[i]), filepath.Base(path), filepath.Ext(path))
+		}
 	}
 	s := &sequence{paths: paths, bgr: gocv.NewMat()}
 	if err := s.load(0); err != nil {
@@ -75,6 +83,10 @@ func (s *sequence) load(index int) error {
 		}
 		return err
 	}
+	if s.white == 0 {
+		s.white = whiteOfSequence(bgr, s.paths)
+	}
+	toBytes(&bgr, s.white)
 	_ = s.bgr.Close()
 	s.bgr, s.loaded = bgr, index
 	return nil
@@ -105,7 +117,9 @@ func ListPictures(source string) ([]string, error) {
 			paths = append(paths, filepath.Join(folder, name))
 		}
 	}
-	if len(paths) == 0 {
+	if len(paths) == 0 && folder == source {
+		return nil, fmt.Errorf("%w: a folder is read as a sequence of pictures, so name a video by its file", errNoPictures)
+	} else if len(paths) == 0 {
 		return nil, errNoPictures
 	}
 	slices.SortStableFunc(paths, compareNumbered)
@@ -128,7 +142,7 @@ func patternOf(name string) *regexp.Regexp {
 
 // compareNumbered orders names as text, without regard to case, but runs of digits by their value.
 func compareNumbered(a, b string) int {
-	a, b = strings.ToLower(strings.TrimSuffix(a, filepath.Ext(a))), strings.ToLower(strings.TrimSuffix(b, filepath.Ext(b)))
+	a, b = strings.ToLower(withoutExtension(a)), strings.ToLower(withoutExtension(b))
 	for a != "" && b != "" {
 		x, y := leadingDigits(a), leadingDigits(b)
 		if x == "" || y == "" {
@@ -148,3 +162,5 @@ func compareNumbered(a, b string) int {
 }
 
 func leadingDigits(s string) string { return s[:len(s)-len(strings.TrimLeft(s, "0123456789"))] }
+
+func withoutExtension(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
