@@ -4,12 +4,10 @@ import (
 	"image"
 	"image/color"
 	"math"
-
-	"github.com/adaflow/adaflow/flow"
 )
 
-// overreach is the multiple of the reach at which colours have darkened fully and stop changing.
-const overreach = 1.25
+// At overreach times the reach, colours have lost the share darkening of their light, and stop changing.
+const overreach, darkening = 1.25, 0.25
 
 // hues is the wheel of Baker et al., "A Database and Evaluation Methodology for Optical Flow" (2011):
 // six corners of the RGB cube, with more steps between those that the eye tells apart best.
@@ -46,17 +44,7 @@ func FlowColor(u, v float64) color.RGBA {
 	if radius <= 1 {
 		return toRGBA(mix([3]float64{1, 1, 1}, hue, radius))
 	}
-	return toRGBA(mix(hue, [3]float64{}, 0.25*min((radius-1)/(overreach-1), 1)))
-}
-
-// FlowImage returns the field in the wheel's exact colours. Motion of reach pixels has full colour.
-func FlowImage(field *flow.Field, reach float32) *image.RGBA {
-	img := image.NewRGBA(image.Rect(0, 0, field.Width, field.Height))
-	for i := range field.U {
-		c := FlowColor(float64(field.U[i]/reach), float64(field.V[i]/reach))
-		copy(img.Pix[4*i:], []uint8{c.R, c.G, c.B, c.A})
-	}
-	return img
+	return toRGBA(mix(hue, [3]float64{}, darkening*min((radius-1)/(overreach-1), 1)))
 }
 
 // WheelImage returns the wheel as a disc on a clear square, with the reach at its rim.
