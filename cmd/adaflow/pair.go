@@ -1,13 +1,11 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"image"
-	"image/png"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,6 +16,7 @@ import (
 	"github.com/adaflow/adaflow/flow/flowio"
 	"github.com/adaflow/adaflow/internal/atomicfile"
 	"github.com/adaflow/adaflow/internal/disk"
+	"github.com/adaflow/adaflow/internal/pngenc"
 	"github.com/adaflow/adaflow/viz"
 )
 
@@ -117,9 +116,5 @@ func (c *pairCommand) write(field *flow.Field) error {
 	reach := viz.Reach(field)
 	picture := viz.FlowImage(field, reach)
 	viz.DrawWheelLegend(picture, reach, "px")
-	var encoded bytes.Buffer
-	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&encoded, picture); err != nil {
-		return err
-	}
-	return atomicfile.Write(c.Picture, encoded.Bytes())
+	return atomicfile.Write(c.Picture, pngenc.AppendOpaque(nil, picture))
 }

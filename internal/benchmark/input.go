@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"image"
-	"image/color"
+	"image/draw"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -111,12 +111,6 @@ func (in *input) writeClip() error {
 
 func (in *input) writePicture(frame int, name string) error {
 	in.rgb[frame] = image.NewRGBA(image.Rectangle{Max: in.size})
-	encoded := pngenc.AppendRGB(nil, in.size.X, in.size.Y, 8, func(row []byte, y int) {
-		for x := range in.size.X {
-			c := in.color(frame).At(x, y).(color.RGBA)
-			in.rgb[frame].SetRGBA(x, y, c)
-			copy(row[3*x:], []byte{c.R, c.G, c.B})
-		}
-	})
-	return os.WriteFile(in.file(name), encoded, 0o666)
+	draw.Draw(in.rgb[frame], in.rgb[frame].Rect, in.color(frame), image.Point{}, draw.Src)
+	return os.WriteFile(in.file(name), pngenc.AppendOpaque(nil, in.rgb[frame]), 0o666)
 }

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/crc32"
+	"image"
 	"sync"
 
 	"github.com/klauspost/compress/zlib"
@@ -49,6 +50,15 @@ func AppendRGB(dst []byte, width, height, bits int, fill func(row []byte, y int)
 	header = binary.BigEndian.AppendUint32(header, uint32(height))
 	dst = appendChunk(append(dst, signature...), "IHDR", append(header, byte(bits), colorRGB, 0, 0, 0))
 	return appendChunk(appendChunk(dst, "IDAT", e.packed.Bytes()), "IEND", nil)
+}
+
+// AppendOpaque appends a picture without its alpha.
+func AppendOpaque(dst []byte, p *image.RGBA) []byte {
+	return AppendRGB(dst, p.Rect.Dx(), p.Rect.Dy(), 8, func(row []byte, y int) {
+		for src := p.Pix[y*p.Stride:]; len(row) >= 3 && len(src) >= 4; row, src = row[3:], src[4:] {
+			row[0], row[1], row[2] = src[0], src[1], src[2]
+		}
+	})
 }
 
 // subtract sets dst = a − b in each byte, eight at a time: the high bits stop borrows between bytes.
