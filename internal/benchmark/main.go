@@ -31,7 +31,9 @@ type path struct {
 	run   func(*input) (cost, error)
 }
 
-func allPaths() []path { return slices.Concat(libraryPaths(), commandPaths(), serverPaths()) }
+func allPaths() []path {
+	return slices.Concat(libraryPaths(), commandPaths(), imagingPaths(), serverPaths())
+}
 
 func main() {
 	var s settings
