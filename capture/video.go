@@ -29,11 +29,16 @@ type video struct {
 	calls  int
 	delay  int
 	damage *damageLog
+	// since is time.Since, except in a test.
+	since func(time.Time) time.Duration
 }
 
 // openCVPatience is just under the 30 s after which OpenCV abandons a call, and fails all later ones. A local
-// file takes that long only if the process was suspended meanwhile.
+// file takes that long only if the process was suspended meanwhile, or its disk hung.
 const openCVPatience = 29 * time.Second
+
+// maxStalls is how often one step may outlast that patience before it counts as failed.
+const maxStalls = 20
 
 var errNoFrames = errors.New("it holds no frames that can be decoded")
 
@@ -64,15 +69,16 @@ func openVideo(name, url, ffmpegOptions string, demuxer *av.Demuxer) (_ decoder,
 		url, ffmpegOptions = hideFrameCount(url, ffmpegOptions)
 	}
 	open := func() (*gocv.VideoCapture, error) {
-		start := time.Now()
-		capture, err := openFFmpeg(url, ffmpegOptions)
-		if time.Since(start) < openCVPatience {
-			return capture, err
+		for stalls := 1; ; stalls++ {
+			start := time.Now()
+			capture, err := openFFmpeg(url, ffmpegOptions)
+			if time.Since(start) < openCVPatience || stalls == maxStalls {
+				return capture, err
+			}
+			if err == nil {
+				_ = capture.Close()
+			}
 		}
-		if err == nil {
-			_ = capture.Close()
-		}
-		return openFFmpeg(url, ffmpegOptions)
 	}
 	capture, err := open()
 	if err != nil {
@@ -81,7 +87,7 @@ func openVideo(name, url, ffmpegOptions string, demuxer *av.Demuxer) (_ decoder,
 	return &video{
 		open: open, capture: capture, demuxer: demuxer, bgr: gocv.NewMat(), damage: newDamageLog(name), delay: stream.Delay,
 		timeline: timeline{packets: demuxer, size: stream.Size, step: interval(about.rate)},
-		about:    about,
+		about:    about, since: time.Since,
 	}, nil
 }
 
@@ -142,21 +148,24 @@ func (v *video) next(ctx context.Context, keep func(time.Duration) bool) (*gocv.
 // decode moves on by a frame. After a suspension, it finds its place again with a new capture.
 func (v *video) decode(wanted bool) bool {
 	defer func() { v.calls++ }()
-	start := time.Now()
-	decoded := v.advance(wanted)
-	if time.Since(start) < openCVPatience {
-		return decoded
+	for behind, stalls := 0, 0; stalls < maxStalls; {
+		start := time.Now()
+		decoded := v.advance(wanted && behind == 0)
+		switch {
+		case v.since(start) >= openCVPatience:
+			capture, err := v.open()
+			if err != nil {
+				return false
+			}
+			_ = v.capture.Close()
+			v.capture, behind, stalls = capture, v.calls, stalls+1
+		case behind == 0:
+			return decoded
+		default:
+			behind--
+		}
 	}
-	capture, err := v.open()
-	if err != nil {
-		return false
-	}
-	_ = v.capture.Close()
-	v.capture = capture
-	for range v.calls {
-		v.capture.Grab(1)
-	}
-	return v.advance(wanted)
+	return false
 }
 
 func (v *video) advance(wanted bool) bool {

@@ -14,6 +14,7 @@ import (
 	"github.com/adaflow/adaflow/flow"
 	"github.com/adaflow/adaflow/flow/flowio"
 	"github.com/adaflow/adaflow/internal/scene"
+	"github.com/adaflow/adaflow/internal/testkit"
 )
 
 // runCaptured runs a command line in this process, and returns its exit status and what it printed.
@@ -52,9 +53,7 @@ func savePicture(t *testing.T, name string, picture image.Image) {
 	if err := png.Encode(&encoded, picture); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.WriteFile(name, encoded.Bytes(), 0o644); err != nil {
-		t.Fatal(err)
-	}
+	testkit.WriteFile(t, name, encoded.Bytes())
 }
 
 // savePan moves to a new folder with a.png and b.png, and returns the flow between them.

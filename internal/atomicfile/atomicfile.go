@@ -3,11 +3,11 @@ package atomicfile
 
 import (
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/adaflow/adaflow/internal/disk"
 )
 
 // Write replaces the file at path with data, or leaves it as it was.
@@ -25,11 +25,5 @@ func WriteVia(temporary, path string, data []byte) error {
 		return nil
 	}
 	_ = os.Remove(temporary)
-	// The temporary name would only confuse the reader.
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	} else if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
-		err = linkErr.Err
-	}
-	return fmt.Errorf("write %s: %w", path, err)
+	return fmt.Errorf("write %s: %w", path, disk.Cause(err)) // the temporary name would only confuse the reader
 }

@@ -1,13 +1,13 @@
 package batch
 
 import (
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"testing"
 
 	"github.com/adaflow/adaflow/flow"
+	"github.com/adaflow/adaflow/internal/testkit"
 	"github.com/adaflow/adaflow/viz"
 )
 
@@ -32,9 +32,7 @@ func BenchmarkRun(b *testing.B) {
 	}{{"jpg", "340x256", JPEG}, {"kitti", "340x256", KITTI}, {"video", "1920x1080", Video}} {
 		b.Run(c.name, func(b *testing.B) {
 			clip := filepath.Join(b.TempDir(), "clip.mp4")
-			if out, err := exec.Command("ffmpeg", "-f", "lavfi", "-i", "testsrc2=r=30:d=4.3:s="+c.size, "-preset", "superfast", clip).CombinedOutput(); err != nil {
-				b.Fatalf("this benchmark needs ffmpeg: %v\n%s", err, out)
-			}
+			testkit.FFmpeg(b, nil, "-f", "lavfi", "-i", "testsrc2=r=30:d=4.3:s="+c.size, "-preset", "superfast", clip)
 			runner, counter := NewRunner(runtime.GOMAXPROCS(0)), &pairCounter{B: b}
 			defer runner.Close()
 			for b.Loop() {

@@ -1,7 +1,6 @@
 package batch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,7 +40,6 @@ type chunker struct {
 	carry []capture.Frame
 	// fault is the error, if any, that ended the video early.
 	fault error
-	clock stallClock
 
 	// skip is the number of kept frames still to pass over, as their chunks are done.
 	skip int
@@ -54,17 +52,12 @@ func openChunker(item Item, pictures []string, s *Settings) (*chunker, error) {
 	c := &chunker{settings: s, slot: -1}
 	options := capture.Options{Color: s.needsColor(), Size: image.Pt(s.Width, s.Height), ShortSide: s.ShortSide, Rate: s.SequenceRate, Keep: c.keep}
 	open := func() (err error) {
-		c.clock.start()
 		if pictures != nil {
 			c.source, err = capture.OpenPictures(item.Input, pictures, options)
 		} else {
 			c.source, err = capture.OpenFile(item.Input, options)
 		}
-		if err != nil {
-			return cmp.Or(c.clock.check(), err)
-		}
-		_ = c.clock.check() // the first read reports it
-		return nil
+		return err
 	}
 	if err := open(); err != nil {
 		return nil, err
@@ -92,7 +85,6 @@ func (c *chunker) pastEnd(at time.Duration) bool {
 const timeSlack = 0.0005
 
 func (c *chunker) keep(_ int, at time.Duration) bool {
-	_ = c.clock.check() // one read may pass over many frames
 	switch {
 	case c.pastEnd(at):
 		return true // so that read sees it, and stops
@@ -137,10 +129,9 @@ func (c *chunker) read(ctx context.Context, dst *chunk) error {
 		frames[i], c.carry[i] = c.carry[i], frames[i]
 	}
 	for ; n <= full; n++ {
-		c.clock.start()
 		err := c.source.Read(ctx, &frames[n])
-		if err := cmp.Or(ctx.Err(), c.clock.check()); err != nil {
-			return err
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
 		if err != nil && !errors.Is(err, io.EOF) {
 			c.fault = err
@@ -186,11 +177,9 @@ func copyFrame(dst, src *capture.Frame) {
 	if src.Color == nil {
 		return
 	}
-	if color == nil || color.Bounds() != src.Color.Bounds() {
-		color = picture.NewI420(src.Color.Width, src.Color.Height)
+	if color == nil {
+		color = new(picture.I420)
 	}
-	copy(color.Y, src.Color.Y)
-	copy(color.Cb, src.Color.Cb)
-	copy(color.Cr, src.Color.Cr)
+	color.CopyFrom(src.Color)
 	dst.Color = color
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/adaflow/adaflow/internal/disk"
 	"github.com/adaflow/adaflow/internal/h264"
 	"github.com/adaflow/adaflow/internal/hdf5"
 )
@@ -66,7 +67,7 @@ func (f *folder) assemble(name string, write func(path string) error) error {
 	temporary := f.temporary()
 	if err := write(temporary); err != nil {
 		_ = os.Remove(temporary)
-		return fmt.Errorf("write %s: %w", f.file(name), withoutPath(err))
+		return fmt.Errorf("write %s: %w", f.file(name), disk.Cause(err))
 	}
 	return os.Rename(temporary, f.file(name))
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/adaflow/adaflow/internal/atomicfile"
+	"github.com/adaflow/adaflow/internal/wait"
 	"github.com/adaflow/adaflow/viz"
 )
 
@@ -50,11 +51,9 @@ func openFolder(ctx context.Context, path string, settings *Settings) (*folder, 
 	}
 	// Where the file system has no locks, two runs of one job still agree on every byte.
 	for errors.Is(syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
-		select {
-		case <-ctx.Done():
+		if err := wait.For(ctx, 100*time.Millisecond); err != nil {
 			_ = lock.Close()
-			return nil, ctx.Err()
-		case <-time.After(100 * time.Millisecond):
+			return nil, err
 		}
 	}
 	return &folder{path, settings, lock}, nil

@@ -6,11 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/adaflow/adaflow/capture"
+	"github.com/adaflow/adaflow/internal/disk"
 )
 
 // Item is one video or sequence of pictures, and the unit of work.
@@ -39,7 +39,6 @@ var (
 	listExtensions  = []string{".txt", ".list", ".lst"}
 	videoExtensions = strings.Fields(`.3g2 .3gp .264 .265 .asf .avi .divx .dv .f4v .flv .gif .h264 .h265 .hevc .ivf .m2t .m2ts
 		.m2v .m4v .mjpeg .mjpg .mkv .mov .mp4 .mpeg .mpg .mts .mxf .nut .ogv .qt .rm .rmvb .ts .vob .webm .wmv .y4m`)
-	wildcard = regexp.MustCompile(`%\d*d|\*`)
 )
 
 // IsList reports whether a path is read as a list of inputs.
@@ -81,12 +80,12 @@ func (f *finder) emit(item Item) {
 }
 
 func (f *finder) fail(path string, err error) {
-	f.emit(Item{Input: path, Problem: fmt.Sprintf("%s: %v%s", capture.Name(path), withoutPath(err), f.origin)})
+	f.emit(Item{Input: path, Problem: fmt.Sprintf("%s: %v%s", capture.Name(path), disk.Cause(err), f.origin)})
 }
 
 func (f *finder) path(path string, fromShell bool) {
 	info, err := os.Stat(path)
-	isPicture := capture.IsPicture(path) && (err == nil && !info.IsDir() || err != nil && !wildcard.MatchString(filepath.Base(path)))
+	isPicture := capture.IsPicture(path) && (err == nil && !info.IsDir() || err != nil && !disk.Wildcard.MatchString(filepath.Base(path)))
 	if !isPicture || len(f.pictures) > 0 && filepath.Dir(f.pictures[0]) != filepath.Dir(path) {
 		f.endSequence(fromShell)
 	}
@@ -94,7 +93,7 @@ func (f *finder) path(path string, fromShell bool) {
 	case isPicture:
 		f.pictures = append(f.pictures, path)
 	case err != nil && capture.IsPicture(path):
-		if name := strings.Trim(wildcard.ReplaceAllString(stem(path), ""), "_-. "); name != "" {
+		if name := strings.Trim(disk.Wildcard.ReplaceAllString(stem(path), ""), "_-. "); name != "" {
 			f.emit(Item{Input: path, Name: f.name(path, name)})
 		} else {
 			f.emit(Item{Input: path, Name: f.folderName(filepath.Dir(path))})
@@ -160,7 +159,7 @@ func (f *finder) folder(path, below string, visited []fs.FileInfo) {
 			return
 		case entry.Name()[0] == '.':
 		case info != nil && info.IsDir():
-			if !sameFile(child, f.job.Output) && !slices.ContainsFunc(visited, func(v fs.FileInfo) bool { return os.SameFile(v, info) }) {
+			if !disk.Same(child, f.job.Output) && !slices.ContainsFunc(visited, func(v fs.FileInfo) bool { return os.SameFile(v, info) }) {
 				f.folder(child, filepath.Join(below, entry.Name()), append(visited, info))
 			}
 		case hasExtension(child, videoExtensions):
@@ -206,17 +205,4 @@ func absolute(path string) string {
 		return abs
 	}
 	return path
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
-func withoutPath(err error) error {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return failure.Err
-	}
-	return err
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/adaflow/adaflow/capture"
+	"github.com/adaflow/adaflow/internal/disk"
 )
 
 // Shard picks every Count-th item. The zero value picks them all.
@@ -87,7 +88,7 @@ func (p *Plan) Items() iter.Seq[Item] {
 				switch owner, taken := owners[item.Name]; {
 				case !taken:
 					owners[item.Name] = item
-				case (owner.Input == item.Input || sameFile(owner.Input, item.Input)) && slices.Equal(owner.Pictures, item.Pictures):
+				case (owner.Input == item.Input || disk.Same(owner.Input, item.Input)) && slices.Equal(owner.Pictures, item.Pictures):
 					item.Repeat = true
 				default:
 					item.Problem = p.clash(owner, item)

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/adaflow/adaflow/capture"
+	"github.com/adaflow/adaflow/internal/disk"
 )
 
 // denseflowOutput matches the pictures that denseflow's users keep beside their frames.
@@ -50,7 +51,7 @@ func fingerprint(paths []string) (string, error) {
 			file, err = os.Open(path)
 		}
 		if err != nil {
-			return "", fmt.Errorf("%s: %w", capture.Name(path), withoutPath(err))
+			return "", fmt.Errorf("%s: %w", capture.Name(path), disk.Cause(err))
 		}
 		size, check := info.Size(), uint32(0)
 		for i := int64(0); i < blocks && i*blockSize < size && err == nil; i++ {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/adaflow/adaflow/capture"
 	"github.com/adaflow/adaflow/flow"
+	"github.com/adaflow/adaflow/internal/disk"
 )
 
 // task is an item being done.
@@ -46,28 +47,24 @@ func (t *task) do(ctx context.Context) (pairs int, wasDone bool, err error) {
 		return 0, false, err
 	}
 	path := filepath.Join(t.job.Output, t.item.Name)
-	if sameFile(path, t.item.Input) && (!t.settings.Denseflow || t.settings.writes(Frames)) {
+	if disk.Same(path, t.item.Input) && (!t.settings.Denseflow || t.settings.writes(Frames)) {
 		return 0, false, errors.New("the outputs would land among the inputs: choose another output folder")
 	}
 	if t.folder, err = openFolder(ctx, path, t.settings); err != nil {
 		return 0, false, err
 	}
 	defer t.folder.close()
-	for stalls := 1; ; stalls++ {
-		state, err := t.folder.inspect(t.manifest, t.job.Overwrite)
-		if err != nil {
-			return 0, false, err
-		}
-		if state.finished != nil {
-			return state.finished.Pairs, true, os.RemoveAll(t.folder.work(""))
-		}
-		if err = t.convert(ctx, pictures, state.claimed); errors.Is(err, errStalled) && stalls < maxStalls {
-			continue
-		} else if err != nil {
-			_ = os.Remove(path) // only if it is empty
-		}
-		return t.manifest.Pairs, false, err
+	state, err := t.folder.inspect(t.manifest, t.job.Overwrite)
+	if err != nil {
+		return 0, false, err
 	}
+	if state.finished != nil {
+		return state.finished.Pairs, true, os.RemoveAll(t.folder.work(""))
+	}
+	if err = t.convert(ctx, pictures, state.claimed); err != nil {
+		_ = os.Remove(path) // only if it is empty
+	}
+	return t.manifest.Pairs, false, err
 }
 
 func (t *task) marker() string { return filepath.Join(t.job.Output, ".done", t.item.Name) }
@@ -76,7 +73,7 @@ func (t *task) marker() string { return filepath.Join(t.job.Output, ".done", t.i
 func (t *task) identify() ([]string, error) {
 	pictures, err := t.item.pictures(t.settings)
 	if err != nil {
-		return nil, withoutPath(err)
+		return nil, disk.Cause(err)
 	}
 	files := pictures
 	if files == nil {
@@ -107,9 +104,7 @@ func (t *task) convert(ctx context.Context, pictures []string, claimed bool) err
 	for claimed && t.isDone(done) {
 		done++
 	}
-	if t.reported == 0 { // not after a stall
-		t.advance(0, done*c.length)
-	}
+	t.advance(0, done*c.length)
 	last, err := t.solve(ctx, c, claimed, done)
 	if err != nil {
 		return err

@@ -16,6 +16,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/adaflow/adaflow/internal/batch"
+	"github.com/adaflow/adaflow/internal/wait"
 )
 
 const (
@@ -69,7 +70,7 @@ func (j *Job) wait(ctx context.Context, failed *int) error {
 			return err
 		}
 		slog.Warn("waiting for the server", "error", err)
-		time.Sleep(time.Second)
+		_ = wait.For(ctx, time.Second)
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/adaflow/adaflow/internal/batch"
+	"github.com/adaflow/adaflow/internal/wait"
 )
 
 // maxDeaths is how often an item may be under way when its worker dies, with no progress between, before it fails.
@@ -84,10 +85,7 @@ func (w *shareWorker) do(ctx context.Context, folder string, number int) (failed
 	}
 	message := fmt.Sprintf("worker %s %v", w.name, err)
 	slog.Error(message)
-	select { // or a worker that can do nothing would take every share first
-	case <-ctx.Done():
-	case <-time.After(time.Second):
-	}
+	_ = wait.For(ctx, time.Second) // or a worker that can do nothing would take every share first
 	return 0, temporal.NewApplicationErrorWithOptions(message, "", benign)
 }
 

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/adaflow/adaflow/internal/scene"
+	"github.com/adaflow/adaflow/internal/testkit"
 )
 
 var binary string
@@ -26,10 +27,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(folder)
-	binary = filepath.Join(folder, "adaflow")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", binary, "../../cmd/adaflow").CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("%v\n%s", err, out))
-	}
+	binary = testkit.Must(testkit.Build("adaflow", folder))
 	m.Run()
 }
 
@@ -138,11 +136,7 @@ func (c *child) await(phrase string) {
 
 func (p *place) until(what string, done func() bool) {
 	p.Helper()
-	for deadline := time.Now().Add(3 * time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			p.Fatal("gave up waiting until ", what)
-		}
-	}
+	testkit.Within(p, 3*time.Minute, what, done)
 }
 
 func (p *place) adaflow(line string, more ...string) *child {
