@@ -28,7 +28,7 @@ func startServer(t testing.TB, options Options) *Server {
 		t.Fatal(err)
 	}
 	s.View("flow")
-	s.Handle("GET /webrtc.js", Public, http.FileServer(http.Dir("page")))
+	s.Handle("GET /webrtc.js", Public, http.FileServer(http.Dir("../internal/page")))
 	s.Handle("GET /{$}", Public, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, `<!DOCTYPE html><video></video><p></p><script type="module">
 			import * as client from "./webrtc.js";

@@ -14,10 +14,10 @@ import (
 	"sync"
 
 	"github.com/adaflow/adaflow/internal/jpegenc"
+	"github.com/adaflow/adaflow/internal/page"
 	"github.com/adaflow/adaflow/internal/pipeline"
 	"github.com/adaflow/adaflow/picture"
 	"github.com/adaflow/adaflow/stream"
-	"github.com/adaflow/adaflow/stream/page"
 	"github.com/adaflow/adaflow/viz"
 )
 
