@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"image"
 	"image/jpeg"
-	"image/png"
 	"maps"
 	"math"
 	"os"
@@ -22,6 +21,7 @@ import (
 	"github.com/adaflow/adaflow/flow"
 	"github.com/adaflow/adaflow/flow/flowio"
 	"github.com/adaflow/adaflow/internal/atomicfile"
+	"github.com/adaflow/adaflow/internal/pngenc"
 	"github.com/adaflow/adaflow/viz"
 )
 
@@ -136,7 +136,7 @@ func writeImage(path string, img image.Image) (err error) {
 	var encoded bytes.Buffer
 	switch ending(path) {
 	case ".png":
-		err = (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&encoded, img)
+		err = pngenc.Encode(&encoded, img)
 	case ".tif", ".tiff":
 		err = tiff.Encode(&encoded, img, nil)
 	default:

@@ -14,9 +14,7 @@ import (
 	"github.com/adaflow/adaflow/flow"
 	"github.com/adaflow/adaflow/flow/eval"
 	"github.com/adaflow/adaflow/flow/flowio"
-	"github.com/adaflow/adaflow/internal/atomicfile"
 	"github.com/adaflow/adaflow/internal/disk"
-	"github.com/adaflow/adaflow/internal/pngenc"
 	"github.com/adaflow/adaflow/viz"
 )
 
@@ -116,5 +114,5 @@ func (c *pairCommand) write(field *flow.Field) error {
 	reach := viz.Reach(field)
 	picture := viz.FlowImage(field, reach)
 	viz.DrawWheelLegend(picture, reach, "px")
-	return atomicfile.Write(c.Picture, pngenc.AppendOpaque(nil, picture))
+	return writeImage(c.Picture, picture)
 }

@@ -7,6 +7,8 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"image"
+	"image/png"
+	"io"
 	"sync"
 
 	"github.com/klauspost/compress/zlib"
@@ -50,6 +52,18 @@ func AppendRGB(dst []byte, width, height, bits int, fill func(row []byte, y int)
 	header = binary.BigEndian.AppendUint32(header, uint32(height))
 	dst = appendChunk(append(dst, signature...), "IHDR", append(header, byte(bits), colorRGB, 0, 0, 0))
 	return appendChunk(appendChunk(dst, "IDAT", e.packed.Bytes()), "IEND", nil)
+}
+
+// Encode writes any picture: opaque 8-bit colour quickly, and the rest through image/png.
+func Encode(w io.Writer, img image.Image) error {
+	if p, ok := img.(*image.NRGBA); ok && p.Opaque() {
+		img = (*image.RGBA)(p)
+	}
+	if p, ok := img.(*image.RGBA); ok && p.Opaque() {
+		_, err := w.Write(AppendOpaque(nil, p))
+		return err
+	}
+	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, img)
 }
 
 // AppendOpaque appends a picture without its alpha.
