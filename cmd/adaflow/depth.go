@@ -58,6 +58,9 @@ func (c *depthCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	size := left.Bounds().Size()
+	if other := right.Bounds().Size(); other != size {
+		return fmt.Errorf("%w: %s is %d×%d and %s is %d×%d", capture.ErrSizeChanged, c.Left, size.X, size.Y, c.Right, other.X, other.Y)
+	}
 	matcher, err := stereo.New(size.X, size.Y, options)
 	if err != nil {
 		return err

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
+	"image/jpeg"
 	"math"
 	"os"
 	"path/filepath"
@@ -102,6 +104,15 @@ func TestDenoiseWritesAVideo(t *testing.T) {
 	after, _ := os.ReadFile("out.mp4")
 	if left, _ := filepath.Glob("out.mp4?*"); status != exitFailure || !bytes.Equal(before, after) || left != nil {
 		t.Errorf("a failure gave status %d, and changed the output or left %v", status, left)
+	}
+
+	var photo bytes.Buffer
+	if err := errors.Join(jpeg.Encode(&photo, pan.Gray(6), nil), os.WriteFile("frames/6.png", photo.Bytes()[:photo.Len()/2], 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	status, _, stderr := runCaptured(t, "denoise frames -o short.mp4")
+	if kept, _ := os.ReadFile("short.mp4"); status != exitFailure || !strings.Contains(stderr, "cut short") || !bytes.Equal(kept, before) {
+		t.Errorf("an input that is cut short gave status %d, %d bytes and %q", status, len(kept), stderr)
 	}
 }
 

@@ -37,7 +37,8 @@ const (
 	reportEvery = 5 * time.Second
 )
 
-// Run keeps each frame's time, and leaves the sound out. If it fails, an earlier output is left as it was.
+// Run keeps each frame's time, and leaves the sound out. An input that is cut short gives the frames
+// before that and an error. After any other failure, an earlier output is left as it was.
 func Run(ctx context.Context, input, output string, options denoise.Options, wantLambda bool) (*Result, error) {
 	source, err := capture.OpenFile(input, capture.Options{Color: true})
 	if err != nil {
@@ -62,7 +63,15 @@ func Run(ctx context.Context, input, output string, options denoise.Options, wan
 		free <- &capture.Frame{}
 	}
 	stages, ctx := errgroup.WithContext(ctx)
-	stages.Go(func() error { defer close(noisy); return read(ctx, source, free, noisy) })
+	var earlyEnd error
+	stages.Go(func() error {
+		defer close(noisy)
+		err := read(ctx, source, free, noisy)
+		if errors.Is(err, capture.ErrTruncated) {
+			earlyEnd, err = err, nil
+		}
+		return err
+	})
 	stages.Go(func() error { defer close(clean); return result.clean(video, info, noisy, clean) })
 	stages.Go(func() error {
 		if err := write(partial, info, clean, free); err != nil {
@@ -73,8 +82,11 @@ func Run(ctx context.Context, input, output string, options denoise.Options, wan
 	if err := stages.Wait(); err != nil {
 		return nil, err
 	}
+	if earlyEnd != nil && result.Frames == 0 {
+		return nil, earlyEnd
+	}
 	result.Energy = video.Energy()
-	return result, os.Rename(partial, output)
+	return result, errors.Join(earlyEnd, os.Rename(partial, output))
 }
 
 func read(ctx context.Context, source capture.Source, free <-chan *capture.Frame, noisy chan<- *capture.Frame) error {
