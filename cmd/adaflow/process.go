@@ -90,7 +90,7 @@ func (c *processCommand) runOnCluster(ctx context.Context, plan *batch.Plan) err
 	}
 	report := batch.NewReport(plan.Count, "pair", c.Verbose)
 	err = job.Watch(ctx, report)
-	failures := report.Close(os.Stdout)
+	failures := report.Close(os.Stdout, plan.Job.Output)
 	if err != nil && ctx.Err() != nil {
 		return errors.New("the job goes on: run the same command to attach to it, or add --cancel to stop it")
 	}
@@ -117,7 +117,7 @@ func runLocally(ctx context.Context, plan *batch.Plan, threads int, report *batc
 	runner := batch.NewRunner(threads)
 	defer runner.Close()
 	err := runner.Run(ctx, &plan.Job, plan.Items(), plan.Count, report)
-	failures := report.Close(os.Stdout)
+	failures := report.Close(os.Stdout, plan.Job.Output)
 	switch {
 	case err == nil:
 		return failures

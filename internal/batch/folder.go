@@ -16,6 +16,7 @@ import (
 
 	"github.com/adaflow/adaflow/internal/atomicfile"
 	"github.com/adaflow/adaflow/internal/wait"
+	"github.com/adaflow/adaflow/internal/disk"
 	"github.com/adaflow/adaflow/viz"
 )
 
@@ -141,9 +142,8 @@ func (f *folder) claim(want manifest) error {
 	return f.write(f.work(claimName), want.encode())
 }
 
-// eachOutput visits the files that have an output's name, and no others: those are the user's.
-func (f *folder) eachOutput(visit func(name string) error) error {
-	s := f.settings
+// outputNames returns a test for the names of outputs. Files with other names are the user's.
+func (s *Settings) outputNames() func(name string) bool {
 	formats, singles := s.Formats, []string(nil)
 	if !s.Denseflow {
 		formats, singles = []Format{Flo, NPY, KITTI, JPEG, Lambda}, []string{manifestName, tableName}
@@ -152,6 +152,22 @@ func (f *folder) eachOutput(visit func(name string) error) error {
 		}
 	}
 	all := s.series(formats)
+	return func(name string) bool {
+		return slices.ContainsFunc(all, func(s series) bool { return s.matches(name) }) || slices.Contains(singles, name)
+	}
+}
+
+// wouldReplace reports whether any of some files would be taken for an output in a folder.
+func (s *Settings) wouldReplace(files []string, folder string) bool {
+	isOutput := s.outputNames()
+	return slices.ContainsFunc(files, func(file string) bool {
+		return isOutput(filepath.Base(file)) && disk.Same(filepath.Dir(file), folder)
+	})
+}
+
+// eachOutput visits the files that have an output's name.
+func (f *folder) eachOutput(visit func(name string) error) error {
+	isOutput := f.settings.outputNames()
 	dir, err := os.Open(f.path)
 	if err != nil {
 		return err
@@ -165,7 +181,7 @@ func (f *folder) eachOutput(visit func(name string) error) error {
 			return err
 		}
 		for _, name := range names {
-			if slices.ContainsFunc(all, func(s series) bool { return s.matches(name) }) || slices.Contains(singles, name) {
+			if isOutput(name) {
 				if err := visit(name); err != nil {
 					return err
 				}

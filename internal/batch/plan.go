@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"iter"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -101,10 +102,13 @@ func (p *Plan) Items() iter.Seq[Item] {
 }
 
 func (p *Plan) clash(owner, item Item) string {
-	option := "--parents 1"
-	if p.Job.Settings.Denseflow {
-		option = "-cf"
+	otherwise := ", or keep their folders' names with --parents 1"
+	switch {
+	case filepath.Dir(owner.Input) == filepath.Dir(item.Input):
+		otherwise = ""
+	case p.Job.Settings.Denseflow:
+		otherwise = ", or keep their folders' names with -cf"
 	}
-	return fmt.Sprintf("%s: the output name %q is taken by %s: rename one, or keep their folders' names with %s",
-		capture.Name(item.Input), item.Name, capture.Name(owner.Input), option)
+	return fmt.Sprintf("%s: the output name %q is taken by %s: rename one%s",
+		capture.Name(item.Input), item.Name, capture.Name(owner.Input), otherwise)
 }

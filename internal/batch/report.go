@@ -5,6 +5,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -110,8 +111,8 @@ func (r *Report) show() {
 	_ = r.bar.Set(int(share * barSteps))
 }
 
-// Close takes the bar down and writes a summary. It returns an error if any item failed.
-func (r *Report) Close(summary io.Writer) error {
+// Close takes the bar down and writes a summary of the work in a folder. It returns an error if any item failed.
+func (r *Report) Close(summary io.Writer, folder string) error {
 	close(r.stop)
 	r.stopped.Wait()
 	if r.bar != nil {
@@ -125,8 +126,13 @@ func (r *Report) Close(summary io.Writer) error {
 	if r.failed > 0 {
 		text += fmt.Sprintf(", %d failed", r.failed)
 	}
-	_, err := fmt.Fprintf(summary, "%s: %s in %.1f s, %.0f a second\n",
-		text, count(r.progress.Pairs, r.unit), seconds, float64(r.progress.Pairs-r.before.Pairs)/seconds)
+	if pairs := r.progress.Pairs; pairs > 0 {
+		text += fmt.Sprintf(": %s in %.1f s, %.0f a second", count(pairs, r.unit), seconds, float64(pairs-r.before.Pairs)/seconds)
+	}
+	if r.finished > r.failed {
+		text += ". The outputs are in " + strings.TrimSuffix(folder, "/") + "/"
+	}
+	_, err := fmt.Fprintln(summary, text)
 	if r.failed > 0 {
 		return fmt.Errorf("%d of %s failed", r.failed, count(r.total, "input"))
 	}

@@ -9,6 +9,7 @@ import (
 	"image"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -47,7 +48,8 @@ func (t *task) do(ctx context.Context) (pairs int, wasDone bool, err error) {
 		return 0, false, err
 	}
 	path := filepath.Join(t.job.Output, t.item.Name)
-	if disk.Same(path, t.item.Input) && (!t.settings.Denseflow || t.settings.writes(Frames)) {
+	if disk.Same(path, t.item.Input) && (!t.settings.Denseflow || t.settings.writes(Frames)) ||
+		t.settings.wouldReplace(append(slices.Clip(pictures), t.item.Input), path) {
 		return 0, false, errors.New("the outputs would land among the inputs: choose another output folder")
 	}
 	if t.folder, err = openFolder(ctx, path, t.settings); err != nil {

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"image"
+	"maps"
 	"math"
 	"os"
 	"slices"
@@ -150,6 +151,21 @@ func TestBadFilesAreNamedAndTheRestGoOn(t *testing.T) {
 	}
 }
 
+func TestAnInputIsNeverTakenForAnOutput(t *testing.T) {
+	p := newPlace(t)
+	p.must(os.Mkdir(p.path("source"), 0o777))
+	p.must(os.Mkdir(p.path("flow"), 0o777))
+	p.busyClip("source/source.mp4", 3)
+	p.ffmpeg("-i source/source.mp4 flow/flow_%06d.png")
+	before := p.tree(".")
+	for _, input := range []string{"source/source.mp4", "flow/flow_%06d.png"} {
+		p.adaflow("process -o . --overwrite", input).expect(1, "among the inputs")
+	}
+	if !maps.Equal(p.tree("."), before) {
+		t.Error("files have changed")
+	}
+}
+
 func TestOtherWorkIsKept(t *testing.T) {
 	p := newPlace(t)
 	p.pan("a.y4m", 6, 1)
@@ -165,7 +181,7 @@ func TestOtherWorkIsKept(t *testing.T) {
 	p.adaflow(command+"a.y4m --preset fast").expect(1, "preset was balanced")
 	p.adaflow(command+"new/a.y4m").expect(1, "another a.y4m")
 	p.adaflow(command + "bad/a.y4m --overwrite").expect(1)
-	p.adaflow(command+"a.y4m --threads 3").expect(0, "1 already")
+	p.adaflow(command+"a.y4m --threads 3").expect(0, "(1 already). The outputs are in out/\n")
 	p.must(os.Remove(p.path("out/a/flow_000002.flo")))
 	p.adaflow(command + "a.y4m").expect(0)
 	p.sameTrees("out", "before")
