@@ -258,6 +258,9 @@ func drawsWithAFinger(t *testing.T, p tab) {
 	if browsertest.Eval[bool](p.Page, "document.documentElement.scrollWidth > 360") {
 		t.Error("the page is wider than the phone")
 	}
+	if browsertest.Eval[bool](p.Page, query("#viewer")+".scrollWidth > "+query("#viewer")+".clientWidth") {
+		t.Error("a control is cut off at the phone's edge")
+	}
 	expectPoints(t, p.save(path).Masks[0], motion.Point{0.1, 0.1}, motion.Point{0.9, 0.1}, motion.Point{0.9, 0.9}, motion.Point{0.2, 0.8})
 }
 
