@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"syscall"
@@ -59,6 +60,7 @@ func run(args []string) int {
 		kong.Name("adaflow"),
 		kong.Description("Dense optical flow with adaptive regularization, in real time on a CPU."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.KindMapper(reflect.String, kong.MapperFunc(verbatim)),
 		kong.Vars{"version": version()},
 		kong.BindTo(ctx, (*context.Context)(nil)))
 	kongplete.Complete(parser) // answers and exits, if a shell is asking
@@ -77,6 +79,13 @@ func run(args []string) int {
 		return exitUsage
 	}
 	return exitFailure
+}
+
+// verbatim takes a string as it is. Kong's own way, through JSON, spoils a file's name that is not UTF-8.
+func verbatim(ctx *kong.DecodeContext, target reflect.Value) error {
+	token, err := ctx.Scan.PopValue("string")
+	target.SetString(token.String())
+	return err
 }
 
 // withoutPasswords hides the secrets of any camera's URL that the parser quotes in an error.

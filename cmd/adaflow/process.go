@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -61,6 +62,9 @@ func (c *processCommand) Run(ctx context.Context) error {
 		if job.Settings.End = float64(*c.End); *c.End <= c.Start {
 			return usageError{errors.New("--end must come after --start")}
 		}
+	}
+	if slices.ContainsFunc(c.Inputs, func(input string) bool { return strings.Contains(input, "://") }) {
+		return usageError{errors.New("process reads only from the disk: download the video, or give a stream to serve or analyze")}
 	}
 	if c.Cancel && c.Cluster == "" {
 		return usageError{errors.New("--cancel needs --cluster")}
