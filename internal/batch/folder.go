@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/adaflow/adaflow/internal/atomicfile"
-	"github.com/adaflow/adaflow/internal/wait"
 	"github.com/adaflow/adaflow/internal/disk"
+	"github.com/adaflow/adaflow/internal/wait"
 	"github.com/adaflow/adaflow/viz"
 )
 
