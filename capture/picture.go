@@ -10,7 +10,6 @@ import (
 	"image"
 	_ "image/jpeg" // the standard decoders read the headers; OpenCV, which is faster, reads the pixels
 	_ "image/png"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -21,7 +20,6 @@ import (
 
 	"gocv.io/x/gocv"
 	_ "golang.org/x/image/bmp"
-	_ "golang.org/x/image/tiff"
 	_ "golang.org/x/image/webp"
 
 	"github.com/adaflow/adaflow/internal/disk"
@@ -90,8 +88,15 @@ func decodePictureAs(path string, flagFor func(format string) gocv.IMReadFlag) (
 		_ = bgr.Close()
 		return gocv.Mat{}, fmt.Errorf("the %s picture is damaged, or of a kind that OpenCV does not read", strings.ToUpper(format))
 	}
+	if depth := bgr.Type() & depthMask; depth != gocv.MatTypeCV8U && depth != gocv.MatTypeCV16U {
+		_ = bgr.Close()
+		return gocv.Mat{}, errors.New("its samples are not whole numbers of 8 or 16 bits, without a sign")
+	}
 	return bgr, nil
 }
+
+// depthMask takes the kind of sample from the type of an OpenCV matrix.
+const depthMask = 7
 
 // jpegEnds reports whether a JPEG has an end marker after the start of its first scan. It steps over the
 // segments before that, as they can hold a whole thumbnail.
@@ -106,13 +111,17 @@ func jpegEnds(data []byte) bool {
 var netpbmHeader = regexp.MustCompile(`^P[1-6](?:\s|#[^\n]*\n)+(\d{1,9})(?:\s|#[^\n]*\n)+(\d{1,9})\s`)
 
 // readHeader returns a picture's size and format without decoding it.
-func readHeader(file io.Reader) (image.Point, string, error) {
+func readHeader(file *os.File) (image.Point, string, error) {
 	buffered := bufio.NewReader(file)
 	start, _ := buffered.Peek(buffered.Size()) // a short file gives what it has
 	if match := netpbmHeader.FindSubmatch(start); match != nil {
 		width, _ := strconv.Atoi(string(match[1]))
 		height, _ := strconv.Atoi(string(match[2]))
 		return image.Pt(width, height), "netpbm", nil
+	}
+	if order := tiffOrders[string(start[:min(4, len(start))])]; order != nil {
+		size, err := tiffSize(file, order)
+		return size, "tiff", err
 	}
 	config, format, err := image.DecodeConfig(buffered)
 	switch {
