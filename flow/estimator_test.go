@@ -202,7 +202,7 @@ func TestThinFramesHaveTheRightSense(t *testing.T) {
 		across, down := scene.Pan(400, 1, 2, 0, 1), scene.Pan(3, 400, 0, -2, 1)
 		u := median(solve(t, preset.Options(), across.Gray(0), across.Gray(1)).U)
 		v := median(solve(t, preset.Options(), down.Gray(0), down.Gray(1)).V)
-		if math.Abs(u-2) > 0.5 || math.Abs(v+2) > 0.5 {
+		if math.Abs(u-2) > 0.2 || math.Abs(v+2) > 0.2 {
 			t.Errorf("%s reads 2 px right as %.2f, and 2 px up as %.2f", preset, u, v)
 		}
 	}

@@ -54,6 +54,8 @@ type Constants struct {
 	// The energy.
 	Mu, EdgeFloor, Brightness, Floor float32
 	Eta, Gain, Edge, Pool, Squeeze   Graded
+	// MaxEta, if above 0, stops Eta from growing until coarse levels have no regulariser, and magnify any rounding.
+	MaxEta float32
 	// Review multiplies Pool for the misfit that is left after solving.
 	Review float32
 	// First is the factor of an iteration's first sweep, and Inertia is momentum/(1 − momentum) for the rest.

@@ -59,8 +59,12 @@ func (l *level) configure(c *Constants, rule adaptive.Rule, noise float32) {
 	l.constancy = kernel.Constancy{Brightness: c.Brightness, FloorSquared: square(c.Floor) + square(sigma)}
 	l.before = kernel.Suspicion{Pool: c.Pool.at(l.up), Squeeze: c.Squeeze.at(l.up), Leave: leave}
 	l.after = kernel.Suspicion{Pool: l.before.Pool * c.Review, Squeeze: l.before.Squeeze, Leave: leave}
+	eta := c.Eta.at(l.up)
+	if c.MaxEta > 0 {
+		eta = min(eta, c.MaxEta)
+	}
 	l.energy = kernel.Energy{
-		Rule: kernel.NewRule(rule), Data: kernel.NewHuber(c.Mu + c.NoiseMu*sigma), Smoothness: kernel.NewHuber(c.Eta.at(l.up)),
+		Rule: kernel.NewRule(rule), Data: kernel.NewHuber(c.Mu + c.NoiseMu*sigma), Smoothness: kernel.NewHuber(eta),
 		Gain: c.Gain.at(l.up), EdgeSlope: c.Edge.at(l.up), EdgeFloor: c.EdgeFloor, Damping: damping,
 	}
 	l.anchor = c.Anchor.at(l.up) * (1 + c.NoiseAnchor*noise)

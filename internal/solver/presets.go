@@ -76,10 +76,10 @@ func bestDesign() *Design {
 		},
 		Constants: Constants{
 			Alpha: 0.537, Beta: 8.98, Static: 0.4,
-			Mu: 0.00834, EdgeFloor: 0.143, Brightness: 0.045, Floor: 1.36, Review: 2.5, First: 1.58, Inertia: 6,
-			Eta: Graded{0.0132, 6.25}, Gain: Graded{4.39, 0.991}, Edge: Graded{0.0615, 1.34},
+			Mu: 0.00834, EdgeFloor: 0.143, Brightness: 0.045, Floor: 1.36, Review: 2.5, First: 1.3, Inertia: 6,
+			Eta: Graded{0.0132, 6.25}, MaxEta: 0.52, Gain: Graded{4.39, 0.9}, Edge: Graded{0.0615, 1.34},
 			Pool: Graded{0.129, 0.917}, Squeeze: Graded{2.67, 0.663},
-			MatchFloor: 4.97, Diagonal: 0.417, Curve: 0.296, Cap: 169, Outside: 18, Escape: 50,
+			MatchFloor: 4.97, Diagonal: 0.417, Curve: 0.296, Cap: 129, Outside: 14.6, Escape: 50,
 			HopShare: 0.0196, SearchShare: 0.0895, TrendShare: 0.0499, PastShare: 1.03, Handicap: 16.5,
 			Self: Graded{0.167, 1.54}, Differ: Graded{3.3, 0.8}, SelfFloor: 0.002, Shade: 0.004, DifferFloor: 0.0213,
 			Behind: 3, Past: 0.9, PastDiffer: 5, FillSelf: 2000, FillShade: 0.015, FillDiffer: 0.004,

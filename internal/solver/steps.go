@@ -63,10 +63,11 @@ func (s steps) match(flow, rival kernel.Flow, handicap *kernel.Handicap, second 
 	choose := func(handicap *kernel.Handicap, a, b kernel.Candidate) {
 		best = add(s, &kernel.Choose{Contest: contest(handicap, a, b), In: best}).Out
 	}
-	if s.Search {
+	const minSide = 4 // across less, a nudge only wins by leaving the frame
+	if s.Search && s.width >= minSide {
 		choose(&s.search, kernel.Candidate{Flow: best.Flow, NudgeU: 1}, kernel.Candidate{Flow: best.Flow, NudgeU: -1})
 	}
-	if s.Search && s.row == nil {
+	if s.Search && s.height >= minSide && s.row == nil {
 		choose(&s.search, kernel.Candidate{Flow: best.Flow, NudgeV: 1}, kernel.Candidate{Flow: best.Flow, NudgeV: -1})
 	}
 	for i, hop := range s.Hops {
