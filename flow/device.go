@@ -10,7 +10,8 @@ type Device interface {
 	Attach() plane.Device
 }
 
-func (o Options) attach() plane.Device {
+// Attach is for this module's solvers alone: it returns a share of the device, or else the CPU, as the options set it.
+func (o Options) Attach() plane.Device {
 	if o.Device != nil {
 		return o.Device.Attach()
 	}

@@ -52,7 +52,7 @@ func New(width, height int, options Options) (*Estimator, error) {
 	if err := errors.Join(CheckSize(width, height), options.Validate()); err != nil {
 		return nil, err
 	}
-	e := &Estimator{size: image.Pt(width, height), device: options.attach()}
+	e := &Estimator{size: image.Pt(width, height), device: options.Attach()}
 	var err error
 	if e.solver, err = solver.New(e.device, width, height, options.Preset.design()); err != nil {
 		e.Close()

@@ -1,27 +1,20 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"image"
-	"image/jpeg"
 	"maps"
 	"math"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 	"time"
-
-	"golang.org/x/image/tiff"
 
 	"github.com/adaflow/adaflow/adaptive"
 	"github.com/adaflow/adaflow/flow"
 	"github.com/adaflow/adaflow/flow/flowio"
 	"github.com/adaflow/adaflow/internal/atomicfile"
-	"github.com/adaflow/adaflow/internal/pngenc"
 	"github.com/adaflow/adaflow/viz"
 )
 
@@ -41,31 +34,10 @@ func (f *imagingFlags) optionsWith(rule adaptive.Rule) (flow.Options, error) {
 	return options, err
 }
 
-// outputFile is a file that a flag may ask for, and the endings that its name may have.
-type outputFile struct {
-	flag, path string
-	endings    []string
-}
-
-var pictureEndings = []string{".png", ".tif", ".tiff", ".jpg", ".jpeg"}
-
-func ending(path string) string { return strings.ToLower(filepath.Ext(path)) }
-
 // check finds wrong names before any work is done.
 func (f *imagingFlags) check(inputs []string, outputs ...outputFile) error {
-	taken := inputs
-	for _, o := range append(outputs, outputFile{"--lambda", f.Lambda, []string{".npy", ".png"}}, outputFile{"--energy", f.Energy, []string{".csv"}}) {
-		switch {
-		case o.path == "":
-		case !slices.Contains(o.endings, ending(o.path)):
-			return fmt.Errorf("%s needs a name that ends in %s", o.flag, strings.Join(o.endings, " or "))
-		case slices.ContainsFunc(taken, func(other string) bool { return sameFile(o.path, other) }):
-			return fmt.Errorf("writing %s would overwrite an input or another output", o.path)
-		default:
-			taken = append(taken, o.path)
-		}
-	}
-	return checkRepeat(f.Repeat)
+	outputs = append(outputs, outputFile{"--lambda", f.Lambda, []string{".npy", ".png"}}, outputFile{"--energy", f.Energy, []string{".csv"}})
+	return cmp.Or(checkOutputs(inputs, outputs...), checkRepeat(f.Repeat))
 }
 
 // roomForLambda returns a plane if λ is wanted, and otherwise nil, which saves the solver writing it.
@@ -129,21 +101,4 @@ func writeLambda(path string, s solved) error {
 		return flowio.WritePlaneFile(path, plane)
 	}
 	return writeImage(path, viz.PlaneImage(plane.Values, plane.Width, viz.LambdaTop(s.rule)))
-}
-
-// writeImage writes a picture in the format of one of the pictureEndings.
-func writeImage(path string, img image.Image) (err error) {
-	var encoded bytes.Buffer
-	switch ending(path) {
-	case ".png":
-		err = pngenc.Encode(&encoded, img)
-	case ".tif", ".tiff":
-		err = tiff.Encode(&encoded, img, nil)
-	default:
-		err = jpeg.Encode(&encoded, img, &jpeg.Options{Quality: 95})
-	}
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(path, encoded.Bytes())
 }

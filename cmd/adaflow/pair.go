@@ -1,20 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"image"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/adaflow/adaflow/capture"
 	"github.com/adaflow/adaflow/flow"
 	"github.com/adaflow/adaflow/flow/eval"
 	"github.com/adaflow/adaflow/flow/flowio"
-	"github.com/adaflow/adaflow/internal/disk"
 	"github.com/adaflow/adaflow/viz"
 )
 
@@ -36,29 +33,12 @@ func (c *pairCommand) Validate() error {
 			return err
 		}
 	}
-	switch {
-	case c.Second == "": // kong reports the missing argument
-	case c.Output == "" && c.Lambda == "" && c.Picture == "" && !c.JSON:
+	if c.Second != "" && c.Output+c.Lambda+c.Picture == "" && !c.JSON { // kong reports a missing argument
 		return errors.New("nothing to write: give -o OUT.flo, --picture OUT.png, --lambda OUT.npy or --json")
-	case c.Lambda != "" && !strings.EqualFold(filepath.Ext(c.Lambda), ".npy"):
-		return errors.New("--lambda needs a name that ends in .npy")
-	case c.Picture != "" && !strings.EqualFold(filepath.Ext(c.Picture), ".png"):
-		return errors.New("--picture needs a name that ends in .png")
 	}
-	taken := []string{c.First, c.Second}
-	for _, output := range []string{c.Output, c.Lambda, c.Picture} {
-		for _, other := range taken {
-			if output != "" && sameFile(output, other) {
-				return fmt.Errorf("writing %s would overwrite an input or another output", output)
-			}
-		}
-		taken = append(taken, output)
-	}
-	return checkRepeat(c.Repeat)
+	return cmp.Or(checkOutputs([]string{c.First, c.Second}, outputFile{"-o", c.Output, []string{ending(c.Output)}},
+		outputFile{"--lambda", c.Lambda, []string{".npy"}}, outputFile{"--picture", c.Picture, []string{".png"}}), checkRepeat(c.Repeat))
 }
-
-// sameFile also knows two names of a file that is yet to be written.
-func sameFile(a, b string) bool { return filepath.Clean(a) == filepath.Clean(b) || disk.Same(a, b) }
 
 func checkRepeat(repeat int) error {
 	if repeat < 1 {

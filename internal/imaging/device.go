@@ -24,21 +24,10 @@ func Open(width, height int, options flow.Options, trace bool) (*Host, error) {
 	if err := errors.Join(flow.CheckSize(width, height), options.Validate()); err != nil {
 		return nil, err
 	}
-	h := &Host{Width: width, Height: height}
+	h := &Host{Device: options.Attach(), Width: width, Height: height}
 	if trace {
 		h.Trace = &relax.Trace{}
 	}
-	if options.Device != nil {
-		h.Device = options.Device.Attach()
-		return h, nil
-	}
-	set := plane.Portable
-	for _, supported := range plane.Supported() {
-		if supported.String() == string(options.Instructions.InUse()) {
-			set = supported
-		}
-	}
-	h.Device = plane.NewCPU(set, options.Threads)
 	return h, nil
 }
 

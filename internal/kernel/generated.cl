@@ -5027,13 +5027,3 @@ kernel void WeighPicture(global const int *restrict settings, int first, int2 la
 	float t151 = t56 * t150;
 	k_Links_South[k_Links_South_at.x + y * (last.x + 1) + x] = t151;
 }
-
-kernel void Widen(global const int *restrict settings, int first, int2 last,
-		global const uchar *restrict k_In, int2 k_In_at,
-		global float *restrict k_Out, int2 k_Out_at) {
-	int x = get_global_id(0), y = get_global_id(1);
-	if (x > last.x || y > last.y) return;
-	int t0 = k_In[nearest(x+k_In_at.x, y+k_In_at.y, last)];
-	float t1 = (float)t0;
-	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t1;
-}

@@ -88,7 +88,6 @@ func All() []plane.Kernel {
 		new(Weigh),
 		new(WeighLabel),
 		new(WeighPicture),
-		new(Widen),
 	}
 }
 
@@ -2196,24 +2195,4 @@ func (k *WeighPicture) Words() []unsafe.Pointer {
 		unsafe.Pointer(&k.Restoration.Restoring.Across),
 		unsafe.Pointer(&k.Restoration.Restoring.EdgeFloor),
 	}
-}
-
-// Uses implements [plane.Kernel].
-func (k *Widen) Uses() []plane.Use {
-	return []plane.Use{
-		{Ref: &k.In.Ref, Access: plane.At, PixelSize: 1, ReachX: 0, ReachY: 0},
-		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
-	}
-}
-
-// Run implements [plane.Kernel].
-func (k *Widen) Run(set plane.InstructionSet, region *plane.Region) {
-	if !k.vector(set, region) {
-		region.Each(k.pixel, &k.Out.Ref)
-	}
-}
-
-// Words implements [plane.Kernel].
-func (k *Widen) Words() []unsafe.Pointer {
-	return []unsafe.Pointer{}
 }

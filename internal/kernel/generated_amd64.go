@@ -1283,21 +1283,3 @@ func runWeighPictureAVX2(k *WeighPicture, region *plane.Region)
 
 //go:noescape
 func runWeighPictureAVX512(k *WeighPicture, region *plane.Region)
-
-func (k *Widen) vector(set plane.InstructionSet, region *plane.Region) bool {
-	if set == plane.AVX2 {
-		runWidenAVX2(k, region)
-		return true
-	}
-	if set == plane.AVX512 {
-		runWidenAVX512(k, region)
-		return true
-	}
-	return false
-}
-
-//go:noescape
-func runWidenAVX2(k *Widen, region *plane.Region)
-
-//go:noescape
-func runWidenAVX512(k *Widen, region *plane.Region)

@@ -786,14 +786,3 @@ func (k *WeighPicture) vector(set plane.InstructionSet, region *plane.Region) bo
 
 //go:noescape
 func runWeighPictureNEON(k *WeighPicture, region *plane.Region)
-
-func (k *Widen) vector(set plane.InstructionSet, region *plane.Region) bool {
-	if set == plane.NEON {
-		runWidenNEON(k, region)
-		return true
-	}
-	return false
-}
-
-//go:noescape
-func runWidenNEON(k *Widen, region *plane.Region)

@@ -13986,68 +13986,6 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runWidenNEON(SB), 0, $64-16
-	MOVD k+0(FP), R0
-	MOVD region+8(FP), R1
-	MOVD 16(R1), R3
-	ADD $16, RSP, R4
-
-row:
-	ADD $0, R3, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R7
-	ADD $0, R3, R6
-	MOVD 64(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 56(R0), R5
-	ADD R5, R6, R8
-	MOVD 0(R1), R2
-
-vector:
-	ADD R2<<0, R7, R5
-	FMOVS 0(R5), F0
-	VUXTL V0.B8, V0.H8
-	VUXTL V0.H4, V0.S4
-	WORD $0x4e21d800 // scvtf.4s v0, v0
-	ADD R2<<2, R8, R5
-	FMOVQ F0, 0(R5)
-	ADD $4, R2
-	MOVD 8(R1), R5
-	CMP R5, R2
-	BLT vector
-	MOVD 0(R1), R2
-	CMP $0, R2
-	BNE leftDone
-	ADD R2<<2, R8, R5
-	MOVW 0(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, -64(R5)
-	FMOVQ F0, -48(R5)
-	FMOVQ F0, -32(R5)
-	FMOVQ F0, -16(R5)
-
-leftDone:
-	MOVD 8(R1), R2
-	MOVD 32(R1), R5
-	CMP R5, R2
-	BNE rightDone
-	ADD R2<<2, R8, R5
-	MOVW -4(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, 0(R5)
-	FMOVQ F0, 16(R5)
-	FMOVQ F0, 32(R5)
-	FMOVQ F0, 48(R5)
-
-rightDone:
-	ADD $1, R3
-	MOVD 24(R1), R5
-	CMP R5, R3
-	BLT row
-	RET
-
 DATA constants<>+0(SB)/4, $0x00000000
 DATA constants<>+4(SB)/4, $0x00000001
 DATA constants<>+8(SB)/4, $0x00000002

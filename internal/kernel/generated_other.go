@@ -291,7 +291,3 @@ func (k *WeighLabel) vector(set plane.InstructionSet, region *plane.Region) bool
 func (k *WeighPicture) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
-
-func (k *Widen) vector(set plane.InstructionSet, region *plane.Region) bool {
-	return false
-}

@@ -2,14 +2,6 @@ package kernel
 
 import "github.com/adaflow/adaflow/internal/plane"
 
-// Widen converts bytes to floats.
-type Widen struct {
-	In  plane.Bytes
-	Out plane.Floats
-}
-
-func (k *Widen) pixel(p plane.Pixel) { k.Out.Set(p, float32(k.In.At(p, 0, 0))) }
-
 // Soften converts bytes to floats, blurred by 1, 4, 1 each way: a cubic B-spline at whole pixels.
 type Soften struct {
 	In  plane.Bytes
@@ -45,7 +37,7 @@ func (k *BlurRow) pixel(p plane.Pixel) {
 	k.Out.Set(p, binomial(func(dx int) float32 { return k.In.At(p, dx, 0) }))
 }
 
-// BlurByteRow is Widen and BlurRow at once.
+// BlurByteRow is BlurRow for bytes.
 type BlurByteRow struct {
 	In  plane.Bytes
 	Out plane.Floats
@@ -76,7 +68,7 @@ func (k *Stack) pixel(p plane.Pixel) {
 	k.Out.Set(p, k.In.At(p, 0, -1)|k.In.At(p, 0, 0)<<8|k.In.At(p, 0, 1)<<16|k.In.At(p, 0, 2)<<24)
 }
 
-// HalveBytes is Widen and Halve at once.
+// HalveBytes is Halve for bytes.
 type HalveBytes struct {
 	In  plane.Bytes
 	Out plane.Floats

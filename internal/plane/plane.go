@@ -49,9 +49,6 @@ func kept(width, height, pixelSize int) Ref {
 // NewFloats returns a kept plane of zeros.
 func NewFloats(width, height int) Floats { return Floats{kept(width, height, 4)} }
 
-// NewInts returns a kept plane of zeros.
-func NewInts(width, height int) Ints { return Ints{kept(width, height, 4)} }
-
 // NewBytes returns a kept plane of zeros.
 func NewBytes(width, height int) Bytes { return Bytes{kept(width, height, 1)} }
 
