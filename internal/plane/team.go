@@ -21,8 +21,8 @@ type team struct {
 	stopped               sync.Once
 }
 
-// patience is how long a thread polls before it sleeps: about what waking it would take.
-const patience = 50 * time.Microsecond
+// patience is how long a thread polls before it sleeps: enough to bridge the serial steps within a frame.
+const patience = 150 * time.Microsecond
 
 func newTeam(threads int) *team {
 	t := &team{wake: make(chan struct{}, threads-1), finished: make(chan struct{}, 1)}

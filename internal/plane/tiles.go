@@ -6,7 +6,7 @@ const (
 	// minStrip is the narrowest tile, below which halos cost more than cache misses.
 	minStrip = 256
 	// minShare is the least work, in pixels times steps, that is worth waking a thread for.
-	minShare = 60_000
+	minShare = 25_000
 )
 
 // cut divides a pass into strips whose rings fit the cache, and those into bands until all threads have work.
