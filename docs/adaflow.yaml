@@ -50,7 +50,7 @@ events:
     headers:
       Authorization: Bearer ${HOOK_TOKEN}   # from the environment
   mqtt:
-    broker: mqtt://192.0.2.2:1883
+    broker: mqtt://broker.example:1883
     username: adaflow
     password: ${MQTT_PASSWORD}
     topic: adaflow

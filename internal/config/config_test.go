@@ -64,7 +64,7 @@ func TestTheSampleMeansWhatItSays(t *testing.T) {
 	}}
 	wantEvents := Events{
 		true, &Webhook{"https://example.com/hooks/adaflow", map[string]string{"Authorization": "Bearer t0ken"}},
-		&MQTT{"mqtt://192.0.2.2:1883", "adaflow", "a$b", "adaflow", true, "homeassistant"},
+		&MQTT{"mqtt://broker.example:1883", "adaflow", "a$b", "adaflow", true, "homeassistant"},
 	}
 
 	text := sample(t)
