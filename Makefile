@@ -3,6 +3,9 @@
 # The PATH is set in each recipe's shell, as make may look a program up before set-up has installed it.
 TOOLS = PATH="$(CURDIR)/.tools/bin:$$PATH:/usr/sbin"
 
+# Cached findings carry their checkout's paths, so a cache shared with another checkout reports on its generated files.
+export GOLANGCI_LINT_CACHE = $(CURDIR)/.tools/lint-cache
+
 .PHONY: build run dist benchmark test lint format check-generated test-arm64 lint-setup clean
 
 build:
