@@ -21,21 +21,23 @@ func (s steps) zero() kernel.Flow {
 	return kernel.Flow{U: zero, V: zero}
 }
 
-func (s steps) enlarge(coarse kernel.Flow) kernel.Flow {
+// eachComponent filters the components that are being solved for: both, or for stereo only the one along the row.
+func (s steps) eachComponent(f kernel.Flow, filter func(plane.Floats) plane.Floats) kernel.Flow {
 	if s.row != nil {
-		return s.alongRow(add(s, &kernel.Double{In: coarse.U, Gain: 2}).Out)
+		return s.alongRow(filter(f.U))
 	}
-	return kernel.Flow{U: add(s, &kernel.Double{In: coarse.U, Gain: 2}).Out, V: add(s, &kernel.Double{In: coarse.V, Gain: 2}).Out}
+	return kernel.Flow{U: filter(f.U), V: filter(f.V)}
+}
+
+func (s steps) enlarge(coarse kernel.Flow) kernel.Flow {
+	return s.eachComponent(coarse, func(in plane.Floats) plane.Floats { return add(s, &kernel.Double{In: in, Gain: 2}).Out })
 }
 
 func (s steps) median(f kernel.Flow) kernel.Flow {
 	if !s.Median {
 		return f
 	}
-	if s.row != nil {
-		return s.alongRow(add(s, &kernel.Median{In: f.U}).Out)
-	}
-	return kernel.Flow{U: add(s, &kernel.Median{In: f.U}).Out, V: add(s, &kernel.Median{In: f.V}).Out}
+	return s.eachComponent(f, func(in plane.Floats) plane.Floats { return add(s, &kernel.Median{In: in}).Out })
 }
 
 // landing is drawn anew wherever it is needed, which costs less than keeping it.
