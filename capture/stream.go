@@ -61,10 +61,11 @@ func relay(ctx context.Context, demuxer *av.Demuxer) (connection, error) {
 	}
 	c := connection{about: about}
 
-	flowing, ended := make(chan struct{}), make(chan struct{})
+	flowing, ended := make(chan bool, 1), make(chan struct{})
 	var cause error
 	go func() {
 		defer pipeIn.Close()
+		defer close(flowing)
 		defer close(ended) // before the pipe, so that the cause is there when the pictures stop
 		defer demuxer.Close()
 		cause = copyPackets(ctx, demuxer, stream, pipeIn, flowing)
@@ -82,10 +83,9 @@ func relay(ctx context.Context, demuxer *av.Demuxer) (connection, error) {
 		_ = pipeOut.Close()
 		<-ended
 	}
-	select {
-	case <-flowing:
+	if <-flowing { // even if the stream has ended since: its packets wait in the pipe
 		c.capture, err = openFFmpeg(fmt.Sprint("pipe:", pipeOut.Fd()), av.RemuxOptions)
-	case <-ended:
+	} else {
 		err = cause
 	}
 	if err != nil {
@@ -94,8 +94,8 @@ func relay(ctx context.Context, demuxer *av.Demuxer) (connection, error) {
 	return c, err
 }
 
-// copyPackets runs from the first key frame, at which it closes flowing, until there is an error.
-func copyPackets(ctx context.Context, demuxer *av.Demuxer, stream av.Video, pipe *os.File, flowing chan struct{}) error {
+// copyPackets runs from the first key frame, at which it sends true on flowing, until there is an error.
+func copyPackets(ctx context.Context, demuxer *av.Demuxer, stream av.Video, pipe *os.File, flowing chan<- bool) error {
 	remuxer, err := demuxer.Remux(pipe.Fd())
 	if err != nil {
 		return err
@@ -113,7 +113,7 @@ func copyPackets(ctx context.Context, demuxer *av.Demuxer, stream av.Video, pipe
 			continue
 		case !started:
 			started = true
-			close(flowing)
+			flowing <- true
 		}
 		if demuxer.Segmented() { // seconds of video come at once
 			if err := pace.wait(ctx, packet.Time); err != nil {

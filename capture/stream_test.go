@@ -125,6 +125,21 @@ func TestLiveStreamsOverHTTP(t *testing.T) {
 	}
 }
 
+func TestStreamThatEndsAtOnceGivesItsFrames(t *testing.T) {
+	t.Parallel()
+	stream := testkit.ReadFile(t, clip(t, "live.ts", small, 3, h264))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.(http.Flusher).Flush()
+		_, _ = w.Write(stream)
+	}))
+	defer server.Close()
+	for range 30 { // the end races with the opening
+		if last := readSome(t, server.URL, 3)[2]; numberOf(last.Gray) != 2 {
+			t.Fatalf("the last frame shows card %d", numberOf(last.Gray))
+		}
+	}
+}
+
 func TestPasswordsWorkAsTyped(t *testing.T) {
 	t.Parallel()
 	video := rtspVideo(t, small)
