@@ -145,6 +145,7 @@ func (s *Server) newPeer(e endpoint, detour bool) (*webrtc.PeerConnection, error
 
 // negotiate starts or restarts ICE with the client's details, and returns the answer. The caller holds c.mu.
 func (c *session) negotiate(r *http.Request, ice iceDetails) (*sdp.SessionDescription, error) {
+	gathered := c.gathering() // first, as on a restart pion begins to gather as soon as it has the offer
 	text, err := c.offer.text(ice)
 	if err == nil {
 		err = c.peer.SetRemoteDescription(webrtc.SessionDescription{Type: webrtc.SDPTypeOffer, SDP: text})
@@ -153,7 +154,6 @@ func (c *session) negotiate(r *http.Request, ice iceDetails) (*sdp.SessionDescri
 	if err == nil {
 		answer, err = c.peer.CreateAnswer(nil)
 	}
-	gathered := c.gathering()
 	if err == nil {
 		err = c.peer.SetLocalDescription(answer)
 	}

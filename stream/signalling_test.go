@@ -173,6 +173,19 @@ func TestICERestart(t *testing.T) {
 	}
 }
 
+func TestEveryRestartIsAnswered(t *testing.T) {
+	s := startServer(t, Options{})
+	s.patience = time.Minute
+	endpoint := s.URL() + "whep/flow"
+	session := streamtest.Post(t, endpoint, streamtest.DeadOffer("recvonly")).Location(endpoint)
+	for i := range 300 { // the end of gathering races with the making of the answer
+		credentials := fmt.Sprintf("a=ice-ufrag:%04d\r\na=ice-pwd:%022[1]d\r\n", i)
+		if r := streamtest.Call(t, "PATCH", session, credentials, "Content-Type", typeFragment, "If-Match", "*"); r.Status != 200 {
+			t.Fatalf("restart %d: %d %s", i, r.Status, r.Body)
+		}
+	}
+}
+
 func TestViewerLimitAndOfferRate(t *testing.T) {
 	s := startServer(t, Options{MaxViewers: 1, Access: tokens})
 	endpoint := s.URL() + "whep/flow"
