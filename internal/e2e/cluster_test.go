@@ -14,6 +14,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/adaflow/adaflow/internal/testkit"
 )
 
 type cluster struct {
@@ -26,10 +28,7 @@ type cluster struct {
 func newCluster(t *testing.T) *cluster {
 	c := &cluster{place: newPlace(t)}
 	c.env = []string{"PATH=" + os.Getenv("PATH"), "LD_LIBRARY_PATH=" + os.Getenv("LD_LIBRARY_PATH"), "HOME=" + c.root}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	c.must(err)
-	_, c.port, _ = net.SplitHostPort(listener.Addr().String())
-	c.must(listener.Close())
+	_, c.port, _ = net.SplitHostPort(testkit.ReservePort(t))
 	c.startServer()
 	return c
 }

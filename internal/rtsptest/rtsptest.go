@@ -57,10 +57,7 @@ type Camera struct {
 // New returns a camera that has an address but is not running. It stops at the end of the test.
 func New(t testing.TB) *Camera {
 	t.Helper()
-	c := &Camera{t: t, address: "127.0.0.1:0"}
-	server := c.listen(nil)
-	c.address = server.NetListener().Addr().String()
-	server.Close()
+	c := &Camera{t: t, address: testkit.ReservePort(t)}
 	t.Cleanup(c.Stop)
 	return c
 }
@@ -71,12 +68,13 @@ func (c *Camera) Address() string { return c.address }
 // URL returns the address of the video, without a user or password.
 func (c *Camera) URL() string { return "rtsp://" + c.address + "/video" }
 
-func (c *Camera) listen(h gortsplib.ServerHandler) *gortsplib.Server {
+// listen waits for the last listener to go: a program that another test is starting holds a copy of it for a moment.
+func (c *Camera) listen(h gortsplib.ServerHandler) (server *gortsplib.Server) {
 	c.t.Helper()
-	server := &gortsplib.Server{Handler: h, RTSPAddress: c.address}
-	if err := server.Start(); err != nil {
-		c.t.Fatal(err)
-	}
+	testkit.Eventually(c.t, c.address+" is free", func() bool {
+		server = &gortsplib.Server{Handler: h, RTSPAddress: c.address}
+		return server.Start() == nil
+	})
 	return server
 }
 
