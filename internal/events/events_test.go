@@ -10,6 +10,7 @@ import (
 	"image/jpeg"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -98,7 +99,7 @@ func TestDeadReceiversStallNothingAndTheirLossIsCounted(t *testing.T) {
 
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
 	defer server.Close()
-	silent := listen(t) // it takes connections and never answers
+	silent := testkit.Must(net.Listen("tcp", "127.0.0.1:0")) // it takes connections and never answers
 	defer silent.Close()
 	unread, stdout := io.Pipe()
 	defer unread.Close()

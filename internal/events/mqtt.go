@@ -104,7 +104,8 @@ func (b *broker) session(ctx context.Context, health *health) error {
 		case <-ctx.Done():
 		}
 	}
-	// A broker sends no will for a client that says goodbye.
+	// A broker sends no will for a client that says goodbye. The status goes first, as time may run out for the rest.
+	l.client.Publish(b.status(), 1, true, offline)
 	farewell, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	b.mu.Lock()

@@ -22,14 +22,6 @@ import (
 	"github.com/adaflow/adaflow/motion"
 )
 
-func listen(t *testing.T) net.Listener {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return listener
-}
-
 const password = "p@ss#w/rd"
 
 // mosquitto is a real broker, which keeps its port but nothing else from one start to the next.
@@ -41,16 +33,16 @@ type mosquitto struct {
 
 func newMosquitto(t *testing.T) *mosquitto {
 	t.Setenv("PATH", os.Getenv("PATH")+":/usr/sbin")
-	listener, folder := listen(t), t.TempDir()
-	m := &mosquitto{t: t, address: listener.Addr().String(), config: filepath.Join(folder, "mosquitto.conf")}
-	listener.Close()
+	folder := t.TempDir()
+	m := &mosquitto{t: t, address: testkit.ReservePort(t), config: filepath.Join(folder, "mosquitto.conf")}
+	_, port, _ := net.SplitHostPort(m.address)
 	passwords := filepath.Join(folder, "passwords")
 	testkit.Run(t, nil, "mosquitto_passwd", "-b", "-c", passwords, "user", password)
 	me, err := user.Current()
 	if err != nil {
 		t.Fatal(err)
 	}
-	text := fmt.Sprintf("listener %d 127.0.0.1\npassword_file %s\nuser %s\n", listener.Addr().(*net.TCPAddr).Port, passwords, me.Username)
+	text := fmt.Sprintf("listener %s 127.0.0.1\npassword_file %s\nuser %s\n", port, passwords, me.Username)
 	testkit.WriteFile(t, m.config, text)
 	t.Cleanup(m.stop)
 	return m
@@ -117,7 +109,7 @@ func TestMQTTThroughAnAbsentStoppedAndRestartedBroker(t *testing.T) {
 	s.await(t, "af/status", "online")
 	s.await(t, "af/front door/status", "online")
 	s.await(t, zone, "OFF")
-	checkDiscovery(t, s.topics(), 6)
+	s.awaitDiscovery(t, 6)
 
 	d.Publish(camera.Name, motion.Event{Type: motion.MotionStart, Zone: "a/b #1"}, orangeFrame(64, 48))
 	s.await(t, zone, "ON")
@@ -136,12 +128,14 @@ func TestMQTTThroughAnAbsentStoppedAndRestartedBroker(t *testing.T) {
 	t.Logf("back %v after the broker", time.Since(returned))
 	s.await(t, zone, "OFF")
 	s.await(t, forward, "3")
-	checkDiscovery(t, s.topics(), 6)
+	s.awaitDiscovery(t, 6)
 
 	camera.Options.Lines = nil
 	d.SetCamera(camera)
-	testkit.Within(t, 30*time.Second, "the line to go", func() bool { return !strings.Contains(fmt.Sprint(s.topics()), "line_gate") })
-	checkDiscovery(t, s.topics(), 4)
+	s.awaitDiscovery(t, 4)
+	if strings.Contains(fmt.Sprint(s.topics()), "line_gate") {
+		t.Error("the line is still there")
+	}
 
 	d.Drain(t.Context())
 	d.Close()
@@ -151,9 +145,16 @@ func TestMQTTThroughAnAbsentStoppedAndRestartedBroker(t *testing.T) {
 	}
 }
 
-// checkDiscovery holds each entity to Home Assistant's rules, and to topics that exist.
-func checkDiscovery(t *testing.T, topics map[string]string, want int) {
+// awaitDiscovery waits, as retained topics reach a new subscriber one by one and in any order.
+func (s *subscriber) awaitDiscovery(t *testing.T, want int) {
 	t.Helper()
+	if !testkit.Poll(30*time.Second, func() bool { return checkDiscovery(s.topics(), want) == nil }) {
+		t.Fatal(checkDiscovery(s.topics(), want))
+	}
+}
+
+// checkDiscovery holds each entity to Home Assistant's rules, and to topics that exist.
+func checkDiscovery(topics map[string]string, want int) error {
 	ids := map[string]bool{}
 	for topic, payload := range topics {
 		if !strings.HasPrefix(topic, "ha/") {
@@ -167,11 +168,12 @@ func checkDiscovery(t *testing.T, topics map[string]string, want int) {
 		}
 		if err := json.Unmarshal([]byte(payload), &entity); err != nil || !regexp.MustCompile(`^ha/\w+/[\w-]+/[\w-]+/config$`).MatchString(topic) ||
 			topics[entity.StateTopic] == "" && entity.Topic == "" || entity.Availability[0].Topic != "af/status" {
-			t.Errorf("%s holds %s: %v", topic, payload, err)
+			return fmt.Errorf("%s holds %s", topic, payload)
 		}
 		ids[entity.UniqueID] = true
 	}
 	if len(ids) != want {
-		t.Errorf("the entities are %v, want %d", ids, want)
+		return fmt.Errorf("the entities are %v, want %d", ids, want)
 	}
+	return nil
 }
