@@ -30,7 +30,10 @@ type Page struct {
 // The program is $CHROMIUM, or else the first of the usual names on the PATH.
 func Start(t testing.TB, flags ...string) *Page {
 	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
+	// Chromium leaves sockets behind when it is killed. Their paths must be shorter than those of t.TempDir.
+	litter := testkit.Must(os.MkdirTemp("", "chromium"))
+	t.Cleanup(func() { _ = os.RemoveAll(litter) })
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.Env("TMPDIR="+litter, "XDG_RUNTIME_DIR="+litter),
 		chromedp.ExecPath(findChromium(t)), chromedp.WindowSize(1280, 800), chromedp.DisableGPU)
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)

@@ -34,7 +34,7 @@ func firefox(t *testing.T, withCamera bool) func(name string, parameters map[str
 		user_pref("media.navigator.streams.fake", %[1]v); user_pref("media.navigator.permission.disabled", %[1]v);`, withCamera)
 	testkit.WriteFile(t, filepath.Join(profile, "user.js"), settings)
 	program := command("", "firefox-esr", "--headless", "--marionette", "--no-remote", "--profile", profile)
-	program.Env = append(os.Environ(), "HOME="+profile)
+	program.Env = append(os.Environ(), "HOME="+profile, "XDG_RUNTIME_DIR="+profile)
 	start(t, program)
 	var conn net.Conn
 	testkit.Eventually(t, "Firefox listens", func() bool {
