@@ -201,10 +201,14 @@ func TestMotionJPEGIsTimedByArrival(t *testing.T) {
 		}
 	}))
 	defer server.Close()
-	frames := readSome(t, server.URL, 25)
-	// FFmpeg would say 40 ms a frame.
-	if last := frames[24]; last.Time < 24*tick*5/4 || numberOf(last.Gray) != 24 {
-		t.Errorf("card %d is at %v", numberOf(last.Gray), last.Time)
+	source := testkit.Must(capture.Open(server.URL, capture.Options{Timeout: patience}))
+	defer source.Close()
+	// FFmpeg would say 40 ms a frame, and so do frames that have queued up: a reader that was held up must catch up first.
+	var frame capture.Frame
+	for frame.Index < 24 || frame.Time < time.Duration(frame.Index)*tick*5/4 {
+		if err := source.Read(t.Context(), &frame); err != nil || numberOf(frame.Gray) != frame.Index%44 || frame.Index > 200 {
+			t.Fatalf("frame %d shows card %d at %v: %v", frame.Index, numberOf(frame.Gray), frame.Time, err)
+		}
 	}
 }
 
