@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"image"
 	"image/color"
 
@@ -10,13 +11,13 @@ import (
 	"github.com/adaflow/adaflow/picture"
 )
 
-// converter turns a decoder's BGR pictures into frames. Colour is converted first, so that resizing and
+// converter turns a decoder's pictures into frames. BGR is split into planes first, so that resizing and
 // turning work on one byte a pixel, and the last step of each plane writes straight into the frame.
 type converter struct {
 	layout layout
 	size   image.Point
 	color  bool
-	// scratch holds the result of each intermediate step. Every frame takes the same steps, so each
+	// scratch holds the result of each intermediate step. Frames take the same steps, so each
 	// Mat keeps its size and OpenCV never reallocates it.
 	scratch []gocv.Mat
 	used    int
@@ -28,13 +29,52 @@ func newConverter(l layout, size image.Point, color bool) *converter {
 	return &converter{layout: l, size: size, color: color}
 }
 
-func (c *converter) convert(frame *Frame, bgr gocv.Mat) {
+func (c *converter) convert(frame *Frame, d *decoded) {
 	frame.allocate(c.size, c.color)
-	if c.layout.scan != av.Progressive && bgr.Rows() > 1 {
-		bgr = c.firstField(bgr)
+	if d.Planar {
+		c.convertPlanes(frame, d)
+	} else {
+		c.convertBGR(frame, c.firstField(d.mat, d.Scan))
 	}
-	asStored := sizeOf(bgr) == c.size && c.layout.orientation == av.Orientation{}
+	if c.color && d.Red != 0 {
+		c.mendColors(frame.Color, d.Red, d.Blue)
+	}
+	closeMats(c.views)
+	c.views, c.used = c.views[:0], 0
+}
 
+// Video range spans these many levels of Y, from black, and of Cb and Cr, around 128.
+const black, lumaSpan, chromaSpan = 16, 219.0, 224.0
+
+func (c *converter) convertPlanes(frame *Frame, d *decoded) {
+	rows := c.view(d.mat.Reshape(1, 0))
+	fill := func(pix []uint8, size image.Point, left int, stored image.Point) gocv.Mat {
+		dst := c.wrap(pix, size)
+		c.reshape(dst, c.firstField(c.view(rows.Region(image.Rect(left, 0, left+stored.X, stored.Y))), d.Scan))
+		return dst
+	}
+	rescale := func(dst, src gocv.Mat, factor, offset float32) {
+		src.ConvertToWithParams(&dst, gocv.MatTypeCV8UC1, factor, offset)
+	}
+	gray := fill(frame.Gray.Pix, c.size, 0, d.Size)
+	if p := frame.Color; p != nil {
+		size := image.Pt(p.ChromaSize())
+		cb, cr := fill(p.Cb, size, d.Size.X, d.Chroma), fill(p.Cr, size, d.Size.X+d.Chroma.X, d.Chroma)
+		if d.FullRange {
+			rescale(c.wrap(p.Y, c.size), gray, lumaSpan/255, black)
+			rescale(cb, cb, chromaSpan/255, 128*(1-chromaSpan/255))
+			rescale(cr, cr, chromaSpan/255, 128*(1-chromaSpan/255))
+		} else {
+			copy(p.Y, frame.Gray.Pix)
+		}
+	}
+	if !d.FullRange {
+		rescale(gray, gray, 255/lumaSpan, -black*255/lumaSpan)
+	}
+}
+
+func (c *converter) convertBGR(frame *Frame, bgr gocv.Mat) {
+	asStored := sizeOf(bgr) == c.size && c.layout.orientation == av.Orientation{}
 	if gray := c.wrap(frame.Gray.Pix, c.size); asStored {
 		gocv.CvtColor(bgr, &gray, gocv.ColorBGRToGray)
 	} else {
@@ -44,20 +84,22 @@ func (c *converter) convert(frame *Frame, bgr gocv.Mat) {
 	}
 	if c.color {
 		c.convertColor(frame.Color, bgr, asStored)
-		if c.layout.bt709 {
-			c.mendColors(frame.Color)
-		}
 	}
-	closeMats(c.views)
-	c.views, c.used = c.views[:0], 0
 }
 
-// firstField returns every second row. The other field is from another moment, and would comb moving edges.
-func (c *converter) firstField(bgr gocv.Mat) gocv.Mat {
-	width, rows := bgr.Cols(), bgr.Rows()/2
-	even := c.view(bgr.RowRange(0, 2*rows))
+// firstField returns every second row of an interlaced picture. The other field is from another moment, and would
+// comb moving edges.
+func (c *converter) firstField(m gocv.Mat, scan av.Scan) gocv.Mat {
+	scan = cmp.Or(c.layout.scan, scan)
+	width, rows := m.Cols(), m.Rows()/2
+	if scan == av.Progressive || rows == 0 {
+		return m
+	}
+	even := c.temporary() // only a Mat with no gaps can be reshaped
+	whole := c.view(m.RowRange(0, 2*rows))
+	whole.CopyTo(&even)
 	sideBySide := c.view(even.Reshape(0, rows))
-	if c.layout.scan == av.BottomFieldFirst {
+	if scan == av.BottomFieldFirst {
 		return c.view(sideBySide.ColRange(width, 2*width))
 	}
 	return c.view(sideBySide.ColRange(0, width))
@@ -86,18 +128,21 @@ func (c *converter) convertColor(dst *picture.I420, bgr gocv.Mat, asStored bool)
 	c.reshape(c.wrap(dst.Cr, chromaSize), c.wrap(pix[luma+chroma:], half))
 }
 
-// mendColors turns BT.709 into BT.601. OpenCV has converted to BGR and back as BT.601, so the planes still hold
-// the stored values. The factors are those of the product of one standard's matrix and the other's inverse.
-func (c *converter) mendColors(p *picture.I420) {
+// mendColors turns planes whose Y has the given shares of red and blue into BT.601.
+func (c *converter) mendColors(p *picture.I420, red, blue float64) {
+	// B − Y is 2(1 − blue)·Cb and R − Y is 2(1 − red)·Cr, from which G − Y follows, and then how much higher BT.601's Y is.
+	const red601, blue601 = 0.299, 0.114
+	green := (1 - red601 - blue601) / (1 - red - blue)
+	ofCb, ofCr := 2*(1-blue)*(blue601-green*blue), 2*(1-red)*(red601-green*red)
 	size := image.Pt(p.ChromaSize())
 	y, cb, cr := c.wrap(p.Y, c.size), c.wrap(p.Cb, size), c.wrap(p.Cr, size)
 	mix := func(dst gocv.Mat, ofCb, ofCr float64) {
 		gocv.AddWeighted(cb, ofCb, cr, ofCr, 128*(1-ofCb-ofCr), &dst)
 	}
 	lift, fullLift, newCb := c.temporary(), c.temporary(), c.temporary()
-	mix(lift, 0.0993, 0.1917)
-	mix(newCb, 0.9899, -0.1107)
-	mix(cr, -0.0725, 0.9834)
+	mix(lift, ofCb*lumaSpan/chromaSpan, ofCr*lumaSpan/chromaSpan)
+	mix(newCb, (1-blue-ofCb/2)/(1-blue601), -ofCr/2/(1-blue601))
+	mix(cr, -ofCb/2/(1-red601), (1-red-ofCr/2)/(1-red601))
 	newCb.CopyTo(&cb)
 	gocv.Resize(lift, &fullLift, c.size, 0, 0, gocv.InterpolationLinear)
 	gocv.AddWeighted(y, 1, fullLift, 1, -128, &y)

@@ -101,6 +101,33 @@ func TestTruncatedTransportStream(t *testing.T) {
 	}
 }
 
+func TestTruncatedFileThatPromisesNoLength(t *testing.T) {
+	for name, options := range map[string]string{
+		"clip.gif":   "",
+		"clip.y4m":   "-pix_fmt yuv420p",
+		"clip.mjpeg": "",
+		"clip.ogv":   "-g 2",
+		"clip.dv":    "-s 720x576 -pix_fmt yuv420p",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			path := clip(t, name, small, 12, options)
+			data := testkit.ReadFile(t, path)
+			frames, err := readAll(t, testkit.WriteFile(t, path, data[:len(data)*4/5]), capture.Options{})
+			if !errors.Is(err, capture.ErrTruncated) || len(frames) < 4 || len(frames) > 10 {
+				t.Errorf("got %d frames and error %v", len(frames), err)
+			}
+		})
+	}
+}
+
+func TestBytesAfterTheEndAreNoCut(t *testing.T) {
+	for name, extra := range map[string]string{"clip.gif": "Made with a free tool", "clip.mjpeg": "\x00\x00\x00"} {
+		path := clip(t, name, small, 12, "")
+		mustRead(t, testkit.WriteFile(t, path, append(testkit.ReadFile(t, path), extra...)), capture.Options{}, 12)
+	}
+}
+
 func TestSizeChangeIsAnError(t *testing.T) {
 	for name, options := range map[string]string{
 		"h264.ts":   h264,
@@ -118,7 +145,7 @@ func TestSizeChangeIsAnError(t *testing.T) {
 			path := filepath.Join(t.TempDir(), name)
 			testkit.FFmpeg(t, nil, "-f", "concat", "-safe", "0", "-i", testkit.WriteFile(t, path+".txt", []byte(list)), "-c", "copy", path)
 			frames, err := readAll(t, path, capture.Options{})
-			if !errors.Is(err, capture.ErrSizeChanged) || len(frames) < 10 || len(frames) > 12 {
+			if !errors.Is(err, capture.ErrSizeChanged) || len(frames) < 11 || len(frames) > 12 { // the MPEG-2 decoder drops one
 				t.Fatalf("got %d frames and error %v", len(frames), err)
 			}
 			wantError(t, err, "64×48")

@@ -13,8 +13,6 @@ type layout struct {
 	pixelAspect float64
 	orientation av.Orientation
 	scan        av.Scan
-	// bt709 is true if the colours need mending, as OpenCV takes all video for BT.601.
-	bt709 bool
 }
 
 // displaySize stretches one side and shrinks none, as players do, so that no detail is lost.

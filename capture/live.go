@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -28,7 +29,7 @@ type live struct {
 }
 
 type shot struct {
-	bgr     *gocv.Mat
+	picture *decoded
 	stamp   time.Duration
 	arrived time.Time
 	about   description
@@ -43,7 +44,7 @@ type connector func(context.Context) (connection, error)
 // connection is an open camera or stream.
 type connection struct {
 	capture *gocv.VideoCapture
-	// about lacks the pictures' size, which the first of them shows.
+	// about may lack the pictures' size, which the first of them then shows.
 	about description
 	// lost tells why pictures have stopped, and release frees what the capture read from.
 	lost    func() error
@@ -86,19 +87,19 @@ func (l *live) serve(ctx context.Context, connect connector, timeout time.Durati
 	}
 	defer c.release()
 	defer c.capture.Close()
-	bgr := gocv.NewMat()
-	defer bgr.Close()
+	picture := &decoded{mat: gocv.NewMat()}
+	defer picture.mat.Close()
 	about := c.about
 	for range l.requests {
 		var result shot
 		for attempt, start := 0, time.Now(); attempt < readAttempts && time.Since(start) < timeout; attempt++ {
-			if readPicture(c.capture, &bgr) {
-				about.layout.stored = sizeOf(bgr)
-				result = shot{bgr: &bgr, arrived: time.Now(), about: about, skipped: attempt > 0}
+			if picture.read(c.capture, about.layout.stored) {
+				about.layout.stored = cmp.Or(about.layout.stored, picture.Size)
+				result = shot{picture: picture, arrived: time.Now(), about: about, skipped: attempt > 0}
 				break
 			}
 		}
-		if result.bgr == nil {
+		if result.picture == nil {
 			result.err = c.lost()
 		} else {
 			result.stamp = timestamp(c.capture)
@@ -126,7 +127,7 @@ func (l *live) receive(ctx context.Context, timeout time.Duration) (shot, error)
 
 func (l *live) describe() description { return l.about }
 
-func (l *live) next(ctx context.Context, keep func(time.Duration) bool) (*gocv.Mat, time.Duration, error) {
+func (l *live) next(ctx context.Context, keep func(time.Duration) bool) (*decoded, time.Duration, error) {
 	var result shot
 	if l.first != nil {
 		result, l.first = *l.first, nil
@@ -141,7 +142,7 @@ func (l *live) next(ctx context.Context, keep func(time.Duration) bool) (*gocv.M
 	if !keep(at) {
 		return nil, at, nil
 	}
-	return result.bgr, at, nil
+	return result.picture, at, nil
 }
 
 func (l *live) close() {

@@ -18,7 +18,7 @@ const Demo = "demo"
 // Open opens a source, which is one of:
 //
 //   - a video file, or a single picture;
-//   - a folder of pictures, or a pattern such as shot_%04d.png or shot_*.png;
+//   - a folder that holds pictures and no video, or a pattern such as shot_%04d.png or shot_*.png;
 //   - a camera, by its index (0) or its device (/dev/video0);
 //   - an rtsp, rtsps, http or https URL;
 //   - [Demo].
@@ -67,7 +67,10 @@ func open(ctx context.Context, source string, options Options) (Source, error) {
 		d, err = openVideoFile(source)
 	case picturesKind:
 		var paths []string
-		if paths, err = ListPictures(source); err == nil {
+		if err = checkNoVideos(source); err == nil {
+			paths, err = ListPictures(source)
+		}
+		if err == nil {
 			d, err = openSequence(paths, options)
 		}
 	}

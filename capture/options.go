@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/adaflow/adaflow/flow"
@@ -46,6 +47,20 @@ func (o Options) validate() error {
 	}
 	if o.Timeout < 0 {
 		return errors.New("the timeout is negative")
+	}
+	return nil
+}
+
+// CheckUsed returns an error if Rate or CameraSize is set and would act on none of the sources.
+func (o Options) CheckUsed(sources ...string) error {
+	anyOf := func(kinds ...kind) bool {
+		return slices.ContainsFunc(sources, func(source string) bool { return slices.Contains(kinds, kindOf(source)) })
+	}
+	switch {
+	case o.Rate != 0 && !anyOf(cameraKind, demoKind, picturesKind):
+		return errors.New("a video or stream has its own times: a rate is only for pictures and local cameras")
+	case o.CameraSize != image.Point{} && !anyOf(cameraKind, demoKind):
+		return errors.New("only a local camera can be asked for a size: resize the frames instead")
 	}
 	return nil
 }

@@ -48,7 +48,7 @@ func grayOf(bgr gocv.Mat, white int) *image.Gray {
 	c := newConverter(layout{}, sizeOf(bgr), false)
 	defer c.close()
 	var frame Frame
-	c.convert(&frame, bgr)
+	c.convert(&frame, &decoded{mat: bgr})
 	return frame.Gray
 }
 

@@ -142,6 +142,14 @@ func TestSequencesSortAsPeopleNumberThem(t *testing.T) {
 	}
 }
 
+func TestThumbnailsBesideVideosAreNoSequence(t *testing.T) {
+	folder := writeCards(t, "a.png", "b.png")
+	testkit.WriteFile(t, filepath.Join(folder, "a.MP4"), "a video")
+	_, err := capture.Open(folder, capture.Options{})
+	wantError(t, err, "a.MP4")
+	mustRead(t, filepath.Join(folder, "*.png"), capture.Options{}, 2)
+}
+
 func TestSequenceNamesTheFileAtFault(t *testing.T) {
 	folder := writeCards(t, "1.png", "2.png", "3.png", "4.png")
 	third := filepath.Join(folder, "3.png")

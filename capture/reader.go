@@ -8,8 +8,6 @@ import (
 	"io"
 	"time"
 
-	"gocv.io/x/gocv"
-
 	"github.com/adaflow/adaflow/flow"
 )
 
@@ -17,8 +15,8 @@ import (
 type decoder interface {
 	describe() description
 	// next moves on by one frame, and returns its time. It asks keep once whether the picture is wanted, and
-	// returns nil for the picture if not. The picture is BGR, and good until the next call.
-	next(ctx context.Context, keep func(at time.Duration) bool) (*gocv.Mat, time.Duration, error)
+	// returns nil for the picture if not. The picture is good until the next call.
+	next(ctx context.Context, keep func(at time.Duration) bool) (*decoded, time.Duration, error)
 	close()
 }
 
@@ -75,12 +73,12 @@ func (r *reader) Read(ctx context.Context, frame *Frame) error {
 			return err
 		}
 		start := time.Now()
-		bgr, at, err := r.decoder.next(ctx, r.keep)
+		picture, at, err := r.decoder.next(ctx, r.keep)
 		if r.info.Live {
 			start = time.Now()
 		}
-		if err == nil && bgr != nil && sizeOf(*bgr) != r.stored {
-			err = sizeChanged(r.stored, sizeOf(*bgr), fmt.Sprint("frame ", r.index))
+		if err == nil && picture != nil && picture.Size != r.stored {
+			err = sizeChanged(r.stored, picture.Size, fmt.Sprint("frame ", r.index))
 		}
 		switch {
 		case errors.Is(err, io.EOF):
@@ -89,12 +87,12 @@ func (r *reader) Read(ctx context.Context, frame *Frame) error {
 			return err
 		case err != nil:
 			r.end = fmt.Errorf("%s: %w", r.info.Name, err)
-		case bgr == nil:
+		case picture == nil:
 			r.index++
 		default:
 			frame.Index, frame.Time, frame.Break = r.index, at, false
 			r.index++
-			r.converter.convert(frame, *bgr)
+			r.converter.convert(frame, picture)
 			frame.Busy = time.Since(start)
 			return nil
 		}

@@ -24,9 +24,9 @@ type sequence struct {
 	paths []string
 	about description
 	index int
-	// bgr holds the picture paths[loaded].
-	bgr    gocv.Mat
-	loaded int
+	// picture is that of paths[loaded].
+	picture decoded
+	loaded  int
 	// white is the level that 16-bit pictures are scaled by, once the first has been read.
 	white int
 }
@@ -43,18 +43,18 @@ func openSequence(paths []string, options Options) (decoder, error) {
 				filepath.Base(paths[i]), filepath.Base(path), filepath.Ext(path))
 		}
 	}
-	s := &sequence{paths: paths, bgr: gocv.NewMat()}
+	s := &sequence{paths: paths, picture: decoded{mat: gocv.NewMat()}}
 	if err := s.load(0); err != nil {
 		s.close()
 		return nil, err
 	}
-	s.about = description{layout: layout{stored: sizeOf(s.bgr)}, rate: cmp.Or(options.Rate, defaultRate), frames: len(paths)}
+	s.about = description{layout: layout{stored: s.picture.Size}, rate: cmp.Or(options.Rate, defaultRate), frames: len(paths)}
 	return s, nil
 }
 
 func (s *sequence) describe() description { return s.about }
 
-func (s *sequence) next(_ context.Context, keep func(time.Duration) bool) (*gocv.Mat, time.Duration, error) {
+func (s *sequence) next(_ context.Context, keep func(time.Duration) bool) (*decoded, time.Duration, error) {
 	index := s.index
 	if index == len(s.paths) {
 		return nil, 0, io.EOF
@@ -69,10 +69,10 @@ func (s *sequence) next(_ context.Context, keep func(time.Duration) bool) (*gocv
 			return nil, 0, err
 		}
 	}
-	if size := sizeOf(s.bgr); size != s.about.layout.stored {
+	if size := s.picture.Size; size != s.about.layout.stored {
 		return nil, 0, sizeChanged(s.about.layout.stored, size, filepath.Base(s.paths[index]))
 	}
-	return &s.bgr, at, nil
+	return &s.picture, at, nil
 }
 
 func (s *sequence) load(index int) error {
@@ -87,12 +87,12 @@ func (s *sequence) load(index int) error {
 		s.white = whiteOfSequence(bgr, s.paths)
 	}
 	toBytes(&bgr, s.white)
-	_ = s.bgr.Close()
-	s.bgr, s.loaded = bgr, index
+	_ = s.picture.mat.Close()
+	s.picture.mat, s.picture.Size, s.loaded = bgr, sizeOf(bgr), index
 	return nil
 }
 
-func (s *sequence) close() { _ = s.bgr.Close() }
+func (s *sequence) close() { _ = s.picture.mat.Close() }
 
 // ListPictures returns the files that [Open] reads for a folder, a pattern or a single picture, in the order
 // in which people number them: 9 before 10. Hidden files are left out.
@@ -117,13 +117,23 @@ func ListPictures(source string) ([]string, error) {
 			paths = append(paths, filepath.Join(folder, name))
 		}
 	}
-	if len(paths) == 0 && folder == source {
-		return nil, fmt.Errorf("%w: a folder is read as a sequence of pictures, so name a video by its file", errNoPictures)
-	} else if len(paths) == 0 {
+	if len(paths) == 0 {
 		return nil, errNoPictures
 	}
 	slices.SortStableFunc(paths, compareNumbered)
 	return paths, nil
+}
+
+// checkNoVideos refuses a folder with a video in it, as its pictures may well be thumbnails and not frames.
+func checkNoVideos(source string) error {
+	entries, _ := os.ReadDir(source) // a pattern or a picture has none
+	for _, entry := range entries {
+		if name := entry.Name(); !entry.IsDir() && name[0] != '.' && IsVideo(name) {
+			return fmt.Errorf("the folder holds video: name one file, such as %q, or pictures by a pattern, such as %q",
+				filepath.Join(source, name), filepath.Join(source, "*.jpg"))
+		}
+	}
+	return nil
 }
 
 // patternOf turns a name with %04d or * into a regular expression.

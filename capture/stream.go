@@ -1,11 +1,12 @@
 package capture
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
+	"runtime"
 
 	"github.com/adaflow/adaflow/capture/internal/av"
 )
@@ -40,12 +41,11 @@ func openStream(ctx context.Context, source string, options Options) (_ decoder,
 }
 
 // relay takes a demuxer over, and passes its packets to OpenCV through a pipe. On the network itself, OpenCV
-// could not be interrupted, would hold up every other source while it waited for a dead one, and would
-// give garbage, with no error, after a change of size.
+// could not be interrupted, and would hold up every other source while it waited for a dead one.
 func relay(ctx context.Context, demuxer *av.Demuxer) (connection, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	context.AfterFunc(ctx, demuxer.Interrupt)
-	stream, about, err := describeVideo(demuxer)
+	_, about, err := describeVideo(demuxer)
 	var pipeOut, pipeIn *os.File
 	if err == nil {
 		pipeOut, pipeIn, err = os.Pipe()
@@ -68,7 +68,7 @@ func relay(ctx context.Context, demuxer *av.Demuxer) (connection, error) {
 		defer close(flowing)
 		defer close(ended) // before the pipe, so that the cause is there when the pictures stop
 		defer demuxer.Close()
-		cause = copyPackets(ctx, demuxer, stream, pipeIn, flowing)
+		cause = copyPackets(ctx, demuxer, pipeIn, flowing)
 	}()
 	c.lost = func() error {
 		select {
@@ -84,7 +84,7 @@ func relay(ctx context.Context, demuxer *av.Demuxer) (connection, error) {
 		<-ended
 	}
 	if <-flowing { // even if the stream has ended since: its packets wait in the pipe
-		c.capture, err = openFFmpeg(fmt.Sprint("pipe:", pipeOut.Fd()), av.RemuxOptions)
+		c.capture, err = openFFmpeg(fmt.Sprint("pipe:", pipeOut.Fd()), av.RemuxOptions, liveThreads(about))
 	} else {
 		err = cause
 	}
@@ -94,8 +94,16 @@ func relay(ctx context.Context, demuxer *av.Demuxer) (connection, error) {
 	return c, err
 }
 
+// liveThreads returns as few decoding threads as will keep up, as each after the first holds back a frame.
+func liveThreads(about description) int {
+	const pixelsPerThread = 1920 * 1080 * 30 // in a second
+	size := about.layout.stored
+	threads := int(math.Round(float64(size.X*size.Y) * about.rate / pixelsPerThread))
+	return min(max(threads, 1), runtime.GOMAXPROCS(0), maxDecoderThreads)
+}
+
 // copyPackets runs from the first key frame, at which it sends true on flowing, until there is an error.
-func copyPackets(ctx context.Context, demuxer *av.Demuxer, stream av.Video, pipe *os.File, flowing chan<- bool) error {
+func copyPackets(ctx context.Context, demuxer *av.Demuxer, pipe *os.File, flowing chan<- bool) error {
 	remuxer, err := demuxer.Remux(pipe.Fd())
 	if err != nil {
 		return err
@@ -107,8 +115,6 @@ func copyPackets(ctx context.Context, demuxer *av.Demuxer, stream av.Video, pipe
 		switch {
 		case err != nil:
 			return errStopped
-		case cmp.Or(packet.Size, stream.Size) != stream.Size:
-			return sizeChanged(stream.Size, packet.Size, "the stream now")
 		case !started && !packet.Key:
 			continue
 		case !started:

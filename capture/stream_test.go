@@ -1,6 +1,7 @@
 package capture_test
 
 import (
+	"context"
 	"fmt"
 	"image"
 	"image/jpeg"
@@ -136,6 +137,31 @@ func TestStreamThatEndsAtOnceGivesItsFrames(t *testing.T) {
 	for range 30 { // the end races with the opening
 		if last := readSome(t, server.URL, 3)[2]; numberOf(last.Gray) != 2 {
 			t.Fatalf("the last frame shows card %d", numberOf(last.Gray))
+		}
+	}
+}
+
+func TestStreamHoldsNoFrameBack(t *testing.T) {
+	t.Parallel()
+	const sent = 40
+	// In Matroska each packet has a length, so that nothing but the decoder could wait for the next.
+	stream := testkit.ReadFile(t, clip(t, "live.mkv", small, sent, "-c:v libx264 -crf 12 -pix_fmt yuv420p -tune zerolatency"))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.(http.Flusher).Flush()
+		_, _ = w.Write(stream)
+		w.(http.Flusher).Flush()
+		<-r.Context().Done()
+	}))
+	defer server.Close()
+	// The stream must not time out first, which would flush the decoder.
+	source := testkit.Must(capture.Reconnect(server.URL, capture.Options{Timeout: 2 * patience}, nil))
+	defer source.Close()
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	var frame capture.Frame
+	for i := range sent {
+		if err := source.Read(ctx, &frame); err != nil || numberOf(frame.Gray) != i {
+			t.Fatalf("frame %d of the %d that were sent did not come: %v", i, sent, err)
 		}
 	}
 }

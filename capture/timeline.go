@@ -2,7 +2,6 @@ package capture
 
 import (
 	"cmp"
-	"image"
 	"slices"
 	"time"
 
@@ -16,9 +15,8 @@ type timeline struct {
 	// pending holds the packets that have not been shown, in the order of showing.
 	pending []queued
 	ended   bool
-	// size and run are those of the last packet read.
-	size image.Point
-	run  int
+	// run is that of the last packet read.
+	run int
 
 	// step is the nominal time between frames.
 	step time.Duration
@@ -48,13 +46,9 @@ func (t *timeline) fill() {
 		if t.ended = err != nil; t.ended {
 			return
 		}
-		if packet.Size.X > 0 && packet.Size.Y > 0 {
-			t.size = packet.Size
-		}
 		if packet.Restart {
 			t.run++
 		}
-		packet.Size = t.size
 		t.pending = append(t.pending, queued{packet, t.run})
 		slices.SortStableFunc(t.pending, func(a, b queued) int { return cmp.Or(a.run-b.run, cmp.Compare(a.Time, b.Time)) })
 	}
@@ -67,9 +61,6 @@ func (t *timeline) upcoming() (queued, bool) {
 	}
 	return t.pending[0], true
 }
-
-// ahead returns the next packets to be shown, n at most.
-func (t *timeline) ahead(n int) []queued { return t.pending[:min(n, len(t.pending))] }
 
 // lose gives up on the upcoming packet.
 func (t *timeline) lose() { t.pending = slices.Delete(t.pending, 0, 1) }

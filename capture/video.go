@@ -7,6 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,11 +26,10 @@ type video struct {
 	demuxer  *av.Demuxer
 	timeline timeline
 	about    description
-	bgr      gocv.Mat
+	picture  decoded
 	frames   int
 	// calls counts the attempts to decode a frame, failures included.
 	calls  int
-	delay  int
 	damage *damageLog
 	// since is time.Since, except in a test.
 	since func(time.Time) time.Duration
@@ -40,7 +42,18 @@ const openCVPatience = 29 * time.Second
 // maxStalls is how often one step may outlast that patience before it counts as failed.
 const maxStalls = 20
 
+// maxDecoderThreads is the most that FFmpeg recommends. Each takes memory for its frames.
+const maxDecoderThreads = 16
+
 var errNoFrames = errors.New("it holds no frames that can be decoded")
+
+var videoExtensions = strings.Fields(`.3g2 .3gp .264 .265 .asf .avi .divx .dv .f4v .flv .gif .h264 .h265 .hevc .ivf .m2t .m2ts
+	.m2v .m4v .mjpeg .mjpg .mkv .mov .mp4 .mpeg .mpg .mts .mxf .nut .ogv .qt .rm .rmvb .ts .vob .webm .wmv .y4m`)
+
+// IsVideo reports whether a file's name is that of a video. [Open] reads a video of any name.
+func IsVideo(path string) bool {
+	return slices.Contains(videoExtensions, strings.ToLower(filepath.Ext(path)))
+}
 
 func openVideoFile(path string) (decoder, error) {
 	if err := checkFile(path); err != nil {
@@ -71,7 +84,7 @@ func openVideo(name, url, ffmpegOptions string, demuxer *av.Demuxer) (_ decoder,
 	open := func() (*gocv.VideoCapture, error) {
 		for stalls := 1; ; stalls++ {
 			start := time.Now()
-			capture, err := openFFmpeg(url, ffmpegOptions)
+			capture, err := openFFmpeg(url, ffmpegOptions, min(runtime.GOMAXPROCS(0), maxDecoderThreads))
 			if time.Since(start) < openCVPatience || stalls == maxStalls {
 				return capture, err
 			}
@@ -85,8 +98,8 @@ func openVideo(name, url, ffmpegOptions string, demuxer *av.Demuxer) (_ decoder,
 		return nil, err
 	}
 	return &video{
-		open: open, capture: capture, demuxer: demuxer, bgr: gocv.NewMat(), damage: newDamageLog(name), delay: stream.Delay,
-		timeline: timeline{packets: demuxer, size: stream.Size, step: interval(about.rate)},
+		open: open, capture: capture, demuxer: demuxer, picture: decoded{mat: gocv.NewMat()}, damage: newDamageLog(name),
+		timeline: timeline{packets: demuxer, step: interval(about.rate)},
 		about:    about, since: time.Since,
 	}, nil
 }
@@ -97,7 +110,7 @@ func describeVideo(demuxer *av.Demuxer) (av.Video, description, error) {
 		err = errNoFrames
 	}
 	return stream, description{
-		layout: layout{stream.Size, stream.PixelAspect, stream.Orientation, stream.Scan, stream.BT709},
+		layout: layout{stream.Size, stream.PixelAspect, stream.Orientation, stream.Scan},
 		rate:   cmp.Or(stream.Rate, defaultRate), frames: stream.Frames,
 	}, cmp.Or(err, checkSize(stream.Size))
 }
@@ -116,17 +129,11 @@ func hideFrameCount(url, ffmpegOptions string) (string, string) {
 func (v *video) describe() description { return v.about }
 
 // next takes a failure of OpenCV's for the end only when no packet is left: it fails on a damaged one too.
-func (v *video) next(ctx context.Context, keep func(time.Duration) bool) (*gocv.Mat, time.Duration, error) {
+func (v *video) next(ctx context.Context, keep func(time.Duration) bool) (*decoded, time.Duration, error) {
 	due, expected := v.timeline.upcoming()
 	wanted := !expected || keep(v.timeline.timeOf(due))
 	for lost := 0; ctx.Err() == nil; lost++ {
 		_, more := v.timeline.upcoming()
-		// OpenCV gives stale pictures from the moment that its decoder meets another size.
-		for i, packet := range v.timeline.ahead(v.delay + 1) {
-			if stored := v.about.layout.stored; packet.Size != stored {
-				return nil, 0, sizeChanged(stored, packet.Size, fmt.Sprint("frame ", v.frames+i))
-			}
-		}
 		if !v.decode(wanted) {
 			if !more {
 				return nil, 0, v.end(lost)
@@ -134,13 +141,16 @@ func (v *video) next(ctx context.Context, keep func(time.Duration) bool) (*gocv.
 			v.timeline.lose()
 			continue
 		}
+		if stored := v.about.layout.stored; v.picture.Size != stored {
+			return nil, 0, sizeChanged(stored, v.picture.Size, fmt.Sprint("frame ", v.frames))
+		}
 		v.frames++
 		at := v.timeline.show(timestamp(v.capture))
 		v.damage.note(at, lost > 0)
 		if !wanted || !expected && !keep(at) {
 			return nil, at, nil
 		}
-		return &v.bgr, at, nil
+		return &v.picture, at, nil
 	}
 	return nil, 0, ctx.Err()
 }
@@ -150,7 +160,7 @@ func (v *video) decode(wanted bool) bool {
 	defer func() { v.calls++ }()
 	for behind, stalls := 0, 0; stalls < maxStalls; {
 		start := time.Now()
-		decoded := v.advance(wanted && behind == 0)
+		advanced := v.advance(wanted && behind == 0)
 		switch {
 		case v.since(start) >= openCVPatience:
 			capture, err := v.open()
@@ -160,7 +170,7 @@ func (v *video) decode(wanted bool) bool {
 			_ = v.capture.Close()
 			v.capture, behind, stalls = capture, v.calls, stalls+1
 		case behind == 0:
-			return decoded
+			return advanced
 		default:
 			behind--
 		}
@@ -170,11 +180,9 @@ func (v *video) decode(wanted bool) bool {
 
 func (v *video) advance(wanted bool) bool {
 	if wanted {
-		return readPicture(v.capture, &v.bgr)
+		return v.picture.read(v.capture, v.about.layout.stored)
 	}
-	before := v.capture.Get(gocv.VideoCapturePosFrames) // gocv drops the result of Grab
-	v.capture.Grab(1)
-	return v.capture.Get(gocv.VideoCapturePosFrames) > before
+	return v.picture.skip(v.capture, v.about.layout.stored)
 }
 
 // end tells how the file ended, given the number of packets at its end that gave no frame.
@@ -192,7 +200,7 @@ func (v *video) end(lost int) error {
 
 func (v *video) close() {
 	_ = v.capture.Close()
-	_ = v.bgr.Close()
+	_ = v.picture.mat.Close()
 	v.demuxer.Close()
 	v.damage.close()
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"image"
+	"image/color"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,6 +41,9 @@ func TestFormatsGiveEveryFrameOnTime(t *testing.T) {
 		"full-range.mp4":   "-c:v libx264 -crf 12 -pix_fmt yuvj420p",
 		"vp9.webm":         "-c:v libvpx-vp9 -lossless 1 -pix_fmt yuv420p",
 		"16-bit.mkv":       "-c:v ffv1 -pix_fmt gray16le",
+		"raw.mjpeg":        "-q 2",
+		"clip.gif":         "",
+		"theora.ogv":       "-q 10",
 		"raw.y4m":          "-pix_fmt yuv420p",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -146,7 +150,10 @@ func TestColour(t *testing.T) {
 	for name, options := range map[string]string{
 		"601":        "-vf format=yuv420p",
 		"709":        "-vf scale=out_color_matrix=bt709,format=yuv420p -colorspace bt709",
+		"2020":       "-vf scale=out_color_matrix=bt2020,format=yuv420p10 -colorspace bt2020nc",
 		"full range": "-vf format=yuvj420p",
+		"full 709":   "-vf scale=out_color_matrix=bt709:out_range=pc,format=yuv444p10 -colorspace bt709 -color_range pc",
+		"RGB":        "-c:v libx264rgb",
 	} {
 		path := filepath.Join(t.TempDir(), "orange.mp4")
 		testkit.FFmpeg(t, nil, append(strings.Fields("-f lavfi -i color=0xe06020:64x48:d=0.04,format=rgb24 "+options), path)...)
@@ -154,6 +161,36 @@ func TestColour(t *testing.T) {
 			r, g, b, _ := mustRead(t, path, capture.Options{Color: true, Size: size}, 1)[0].Color.At(32, 20).RGBA()
 			if got := []uint8{uint8(r), uint8(g), uint8(b)}; meanDifference(got, []uint8{0xe0, 0x60, 0x20}) > 3 {
 				t.Errorf("%s at %v: got the colour %x, want e06020", name, size, got)
+			}
+		}
+	}
+}
+
+func TestEveryLevelSurvives(t *testing.T) {
+	ramp := make([]byte, 256*16)
+	for i := range ramp {
+		ramp[i] = byte(i)
+	}
+	for name, options := range map[string]string{
+		"vp9.webm":   "yuv420p -c:v libvpx-vp9 -lossless 1",
+		"av1.mkv":    "yuv420p -c:v libaom-av1 -aom-params lossless=1 -cpu-used 8",
+		"10-bit.mp4": "yuv420p10 -c:v libx264 -qp 0",
+		"16-bit.mkv": "yuv422p16 -c:v ffv1",
+		"410.mkv":    "yuv410p -c:v ffv1",
+		"alpha.mkv":  "yuva444p -c:v ffv1",
+		"packed.mkv": "yuyv422 -c:v rawvideo",
+	} {
+		for _, span := range []string{"pc", "tv"} {
+			path := filepath.Join(t.TempDir(), name)
+			args := fmt.Sprintf("-f rawvideo -pix_fmt gray -s 256x16 -i - -color_range %s -vf scale=out_range=%[1]s,format=%s", span, options)
+			testkit.FFmpeg(t, ramp, append(strings.Fields(args), path)...)
+			frame := mustRead(t, path, capture.Options{Color: true}, 1)[0]
+			for i, want := range ramp {
+				gray, shown := frame.Gray.Pix[i], frame.Color.At(i%256, i/256).(color.RGBA).G
+				if meanDifference([]byte{gray}, []byte{want}) > 1 || meanDifference([]byte{shown}, []byte{want}) > 2 {
+					t.Errorf("%s in %s range: level %d became %d in grey and %d in colour", name, span, want, gray, shown)
+					break
+				}
 			}
 		}
 	}
@@ -171,6 +208,16 @@ func TestInterlacedVideoShowsItsFirstField(t *testing.T) {
 			if difference := meanDifference(frame.Gray.Pix[96*40:], card(small, 2*i).Pix[96*40:]); difference > 2 {
 				t.Errorf("%s: frame %d is %.1f levels from its first field", name, i, difference)
 			}
+		}
+	}
+}
+
+func TestInterlacingThatOnlyTheFramesTellOf(t *testing.T) {
+	size := image.Pt(720, 576)
+	path := clip(t, "tape.dv", size, 4, "-pix_fmt yuv420p -r 25 -vf tinterlace=interleave_bottom,setfield=bff,setpts=N/25/TB")
+	for i, frame := range mustRead(t, path, capture.Options{Size: size}, 2) {
+		if difference := meanDifference(frame.Gray.Pix[720*300:], card(size, 2*i).Pix[720*300:]); difference > 1.5 {
+			t.Errorf("frame %d is %.1f levels from its first field", i, difference)
 		}
 	}
 }

@@ -14,7 +14,7 @@ go_release=1.26.8
 tools=$PWD/.tools
 export PATH=$tools/bin:$PATH
 
-packages=(ca-certificates g++ pkg-config libopencv-dev libvpx-dev libjpeg-dev libavcodec-dev libavformat-dev libavutil-dev)
+packages=(ca-certificates g++ pkg-config libopencv-dev libvpx-dev libjpeg-dev libavcodec-dev libavformat-dev libavutil-dev libswscale-dev)
 test_packages=(ffmpeg chromium mosquitto python3-numpy python3-opencv python3-h5py pocl-opencl-icd)
 lint_packages=(git qemu-user-static)
 

@@ -35,17 +35,9 @@ type Inputs struct {
 	Parents int
 }
 
-var (
-	listExtensions  = []string{".txt", ".list", ".lst"}
-	videoExtensions = strings.Fields(`.3g2 .3gp .264 .265 .asf .avi .divx .dv .f4v .flv .gif .h264 .h265 .hevc .ivf .m2t .m2ts
-		.m2v .m4v .mjpeg .mjpg .mkv .mov .mp4 .mpeg .mpg .mts .mxf .nut .ogv .qt .rm .rmvb .ts .vob .webm .wmv .y4m`)
-)
-
 // IsList reports whether a path is read as a list of inputs.
-func IsList(path string) bool { return hasExtension(path, listExtensions) }
-
-func hasExtension(path string, extensions []string) bool {
-	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
+func IsList(path string) bool {
+	return slices.Contains([]string{".txt", ".list", ".lst"}, strings.ToLower(filepath.Ext(path)))
 }
 
 // finder turns paths into items, in an order that is the same on every machine.
@@ -162,7 +154,7 @@ func (f *finder) folder(path, below string, visited []fs.FileInfo) {
 			if !disk.Same(child, f.job.Output) && !slices.ContainsFunc(visited, func(v fs.FileInfo) bool { return os.SameFile(v, info) }) {
 				f.folder(child, filepath.Join(below, entry.Name()), append(visited, info))
 			}
-		case hasExtension(child, videoExtensions):
+		case capture.IsVideo(child):
 			videos++
 			f.emit(Item{Input: child, Name: name(stem(child))})
 		case capture.IsPicture(child):

@@ -1,6 +1,6 @@
 // Package av asks FFmpeg's libraries what OpenCV does not tell, or gets wrong, about a video:
 // how it is to be shown, when each frame is due, where it really ends, and why it would not open.
-// It also holds the connection to a live stream, on OpenCV's behalf.
+// It also holds the connection to a live stream on OpenCV's behalf, and sets what OpenCV has no setting for.
 package av
 
 /*
@@ -18,7 +18,6 @@ import "C"
 import (
 	"context"
 	"errors"
-	"image"
 	"io"
 	"runtime"
 	"sync/atomic"
@@ -37,7 +36,6 @@ type Demuxer struct {
 	streams []*C.AVStream
 	video   *C.AVStream
 	packet  *C.AVPacket
-	sizer   sizer
 	// interrupted is a flag that C watches.
 	interrupted *int32
 	// due is when the next packet is shown, if it does not say so itself.
@@ -60,8 +58,6 @@ type Packet struct {
 	Time time.Duration
 	// Key is true if decoding can start here.
 	Key bool
-	// Size is set on key frames whose size can be told.
-	Size image.Point
 	// Restart is true when the clock has jumped back, as it does between files that were joined.
 	Restart bool
 }
@@ -151,7 +147,6 @@ func (d *Demuxer) Next() (Packet, error) {
 		}
 		d.due = packet.Time + duration(p.duration, stream.time_base)
 		if packet.Key = p.flags&C.AV_PKT_FLAG_KEY != 0; packet.Key {
-			packet.Size = d.sizer.measure(p)
 			packet.Restart = d.packets > 1 && packet.Time < d.latest
 		}
 		if d.packets == 1 || packet.Restart || packet.Time > d.latest {
@@ -170,30 +165,6 @@ func (d *Demuxer) start() C.int64_t {
 	return d.video.start_time
 }
 
-// Truncated reports, once Next has returned io.EOF, whether the file ended before it should have.
-func (d *Demuxer) Truncated() bool {
-	// A browser's recorder stops just after the first byte of a block's header, with nothing lost.
-	const blockHeader = 16
-	if d.lastDamaged || d.complaint != "" && C.avio_size(d.format.pb) > d.readTo+blockHeader {
-		return true
-	}
-	// A cut that falls between two packets shows only against what the header promised.
-	slack := 2 * d.end / time.Duration(max(d.packets, 1))
-	switch {
-	case d.formatName() == "avi":
-		return d.end+slack < duration(C.int64_t(d.counted()), d.video.time_base)
-	case d.formatName() == "mpegts": // it promises nothing, but comes in blocks of one of three lengths
-		size := C.avio_size(d.format.pb)
-		return size%188 != 0 && size%192 != 0 && size%204 != 0
-	case d.packets < d.indexed():
-		return true
-	case d.format.duration_estimation_method == C.AVFMT_DURATION_FROM_STREAM && d.format.duration > 0:
-		const lastFrameHeld = time.Second
-		return d.end+slack+lastFrameHeld < time.Duration(d.format.duration)*time.Microsecond
-	}
-	return false
-}
-
 // counted returns the header's count of frames, or 0. An AVI that was written to a pipe says 2³⁰.
 func (d *Demuxer) counted() int {
 	if d.video.nb_frames >= 1<<30 {
@@ -207,7 +178,6 @@ func (d *Demuxer) indexed() int { return int(C.avformat_index_get_entries_count(
 
 // Close frees the demuxer.
 func (d *Demuxer) Close() {
-	d.sizer.close()
 	format, packet := d.format, d.packet
 	C.av_packet_free(&packet)
 	C.avformat_close_input(&format)

@@ -35,10 +35,6 @@ type Video struct {
 	Frames int
 	// Undercounted is true if the header counts only some of the frames, as that of a fragmented MP4 may.
 	Undercounted bool
-	// Delay is how many packets the decoder takes in before it gives the first frame.
-	Delay int
-	// BT709 is true if the colours follow the standard for high definition, and not BT.601.
-	BT709 bool
 }
 
 // Orientation turns a stored picture upright: transpose it, then flip it.
@@ -70,7 +66,6 @@ func (d *Demuxer) Video(maxSide int) (Video, error) {
 		return Video{}, fmt.Errorf("FFmpeg has no decoder for its codec, %s", C.GoString(C.avcodec_get_name(stream.codecpar.codec_id)))
 	}
 	d.packet = C.av_packet_alloc()
-	d.sizer.codec = stream.codecpar
 	video := Video{
 		Size:         codedSize(stream),
 		PixelAspect:  ratio(C.av_guess_sample_aspect_ratio(d.format, stream, nil)),
@@ -78,8 +73,6 @@ func (d *Demuxer) Video(maxSide int) (Video, error) {
 		Rate:         ratio(stream.avg_frame_rate),
 		Frames:       max(d.counted(), d.indexed()),
 		Undercounted: d.counted() > 0 && d.counted() < d.indexed(),
-		Delay:        int(stream.codecpar.video_delay),
-		BT709:        stream.codecpar.color_space == C.AVCOL_SPC_BT709,
 	}
 	// With no timestamps, the average rate is only FFmpeg's default.
 	if video.Rate == 0 || !d.Stamped() {
