@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/adaflow/adaflow/capture"
 	"github.com/adaflow/adaflow/internal/analyze"
 	"github.com/adaflow/adaflow/internal/config"
 	"github.com/adaflow/adaflow/motion"
@@ -52,11 +53,11 @@ func (c *analyzeCommand) Run(ctx context.Context) error {
 			return usageError{err}
 		}
 	}
-	job := analyze.Job{Cameras: cameras, Events: file.Events, Solver: solver, Rate: c.Rate, Format: c.Format, Only: c.Only}
-	if err = analyze.Run(ctx, job, os.Stdout); errors.Is(err, analyze.ErrOwnRate) {
-		return usageError{err}
+	if err := checkUsed(capture.Options{Rate: c.Rate}, cameras); err != nil {
+		return err
 	}
-	return err
+	job := analyze.Job{Cameras: cameras, Events: file.Events, Solver: solver, Rate: c.Rate, Format: c.Format, Only: c.Only}
+	return analyze.Run(ctx, job, os.Stdout)
 }
 
 // apply lays the flags over a camera's settings.

@@ -73,6 +73,9 @@ func (c *processCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if c.SequenceRate != 0 && plan.OnlyVideos {
+		return usageError{errors.New("a video has its own times: --sequence-rate is only for pictures, and --rate keeps fewer frames")}
+	}
 	if c.Cluster != "" {
 		return c.runOnCluster(ctx, plan)
 	}

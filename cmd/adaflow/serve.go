@@ -79,5 +79,17 @@ func (c *serveCommand) serviceOptions() (live.Options, error) {
 	if options.Cameras, err = options.Config.Choose(c.Source); err != nil {
 		return options, usageError{err}
 	}
-	return options, nil
+	return options, checkUsed(options.Capture, options.Cameras)
+}
+
+// checkUsed refuses a --rate or --camera-size that no camera would heed.
+func checkUsed(options capture.Options, cameras []config.Camera) error {
+	var sources []string
+	for _, camera := range cameras {
+		sources = append(sources, camera.Source)
+	}
+	if err := options.CheckUsed(sources...); err != nil {
+		return usageError{err}
+	}
+	return nil
 }

@@ -30,6 +30,10 @@ func TestServeNamesWhatIsWrong(t *testing.T) {
 		{"--listen " + taken.Addr().String(), "in use", exitFailure},
 		{"--scale=-3", "scale", exitUsage},
 		{"--size 9000x0", "limits", exitUsage},
+		{"notes.mp4 --rate 10", "its own times", exitUsage},
+		{"rtsp://127.0.0.1:0/video --rate 10", "its own times", exitUsage},
+		{"a.png --camera-size 64x48", "only a local camera", exitUsage},
+		{".", "the folder holds video", exitFailure},
 		{"--view-side 0", "--view-side", exitUsage},
 	} {
 		status, _, stderr := runCaptured(t, "serve --listen 127.0.0.1:0 "+c.args)

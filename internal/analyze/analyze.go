@@ -31,9 +31,6 @@ type Job struct {
 	Only   Kind
 }
 
-// ErrOwnRate refuses a rate for a video. To ignore it would give speeds that the user does not expect.
-var ErrOwnRate = errors.New("a video has its own times, and --rate is only for pictures and cameras")
-
 // Run analyses all the cameras at once, until each has ended or the context does. A recording is read as fast as it can be,
 // with every frame. A live source drops the frames that there is no time for, and is waited for when it fails.
 // It is an error if a recording was not finished, or an event not delivered.
@@ -50,9 +47,6 @@ func Run(ctx context.Context, job Job, stdout io.Writer) error {
 			return err
 		}
 		defer w.source.Close()
-		if info := w.source.Info(); job.Rate != 0 && !info.Live && info.Rate != job.Rate {
-			return fmt.Errorf("%s: %w", info.Name, ErrOwnRate)
-		}
 		watchers[i], anyLive = w, anyLive || w.source.Info().Live
 	}
 	dispatcher, err := events.Open(job.Events, job.Cameras, nil)

@@ -144,14 +144,6 @@ func TestACameraThatIsAbsentStopsAndComesBackAtAnotherSize(t *testing.T) {
 	}
 }
 
-func TestAVideoRefusesAnotherRate(t *testing.T) {
-	slowMotion := job(boxClip(t, 160, 120), motion.DefaultOptions())
-	slowMotion.Rate = 240
-	if err := analyze.Run(t.Context(), slowMotion, io.Discard); !errors.Is(err, analyze.ErrOwnRate) {
-		t.Errorf("got %v", err)
-	}
-}
-
 // writerFunc is a function as an [io.Writer].
 type writerFunc func(text string)
 

@@ -40,6 +40,8 @@ type Plan struct {
 	Job Job
 	// Count is the number of items.
 	Count int
+	// OnlyVideos is true if every item, of any shard, is a video.
+	OnlyVideos bool
 
 	inputs Inputs
 	shard  Shard
@@ -49,9 +51,10 @@ type Plan struct {
 
 // NewPlan counts the items and looks for names that clash, for which it briefly needs four bytes an item.
 func NewPlan(ctx context.Context, job Job, inputs Inputs, shard Shard) (*Plan, error) {
-	plan := &Plan{Job: job, inputs: inputs, shard: shard, shared: map[uint32]bool{}}
+	plan := &Plan{Job: job, OnlyVideos: true, inputs: inputs, shard: shard, shared: map[uint32]bool{}}
 	var hashes []uint32
 	inputs.find(&job, func(item Item) bool {
+		plan.OnlyVideos = plan.OnlyVideos && item.Pictures == nil && capture.IsVideo(item.Input)
 		if hashes = append(hashes, hashName(item.Name)); shard.has(len(hashes)) {
 			plan.Count++
 		}
