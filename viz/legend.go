@@ -34,7 +34,7 @@ type card struct {
 // The wheel's rim is labelled with reach and unit, such as 120 and "px/s".
 func (l *Legend) Draw(dst *picture.I420, view View, reach float32, unit string, lambdaTop float32) {
 	em := textHeight(dst.Bounds())
-	if view == Flow || view == Overlay || view == Mosaic {
+	if view != Source && view != Lambda {
 		l.wheel.update(reach, unit, em, wheelCard)
 		l.wheel.stamp(dst, 0)
 	}

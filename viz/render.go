@@ -15,10 +15,12 @@ const (
 	Source  View = "source"  // the picture itself
 	Overlay View = "overlay" // the picture, tinted where it moves, with arrows
 	Mosaic  View = "mosaic"  // source and overlay, above flow and λ
+	// Segments shows regions that move alike, each outlined and in the colour of its mean motion. Its sides are at most 480.
+	Segments View = "segments"
 )
 
 // Views lists every view.
-func Views() []View { return []View{Flow, Lambda, Source, Overlay, Mosaic} }
+func Views() []View { return []View{Flow, Lambda, Source, Overlay, Mosaic, Segments} }
 
 // NeedsPicture reports whether the view shows [Input.Picture].
 func (v View) NeedsPicture() bool { return v == Source || v == Overlay || v == Mosaic }
@@ -42,7 +44,8 @@ type Renderer struct {
 	// MaxSide, if above 0, has larger views drawn at a half, a third, … of their size, so that they fit within it.
 	MaxSide int
 
-	shrunk picture.I420
+	shrunk   picture.I420
+	segments segments
 }
 
 // maxWholeTile is the longest side at which a mosaic shows frames at their own size. Larger ones are halved.
@@ -56,6 +59,9 @@ func (r *Renderer) divisor(view View, width, height int) int {
 		if side > maxWholeTile {
 			divisor = 2
 		}
+	}
+	if view == Segments {
+		divisor = ceilDiv(side, segmentSide)
 	}
 	if limit > 0 {
 		divisor = max(divisor, ceilDiv(side, limit))
@@ -87,19 +93,19 @@ func (r *Renderer) Render(dst *picture.I420, view View, in Input) *picture.I420 
 		in.Picture = &r.shrunk
 	}
 	if view != Mosaic {
-		drawView(wholeOf(dst), view, s, in)
+		r.draw(wholeOf(dst), view, s, in)
 		return dst
 	}
 	if in.Picture.Width%2 == 1 || in.Picture.Height%2 == 1 {
 		fill(dst.Y, black) // the tiles leave a line bare
 	}
 	for i, tile := range []View{Source, Overlay, Flow, Lambda} {
-		drawView(canvas{dst, i % 2 * width / 2, i / 2 * height / 2, in.Picture.Width, in.Picture.Height}, tile, s, in)
+		r.draw(canvas{dst, i % 2 * width / 2, i / 2 * height / 2, in.Picture.Width, in.Picture.Height}, tile, s, in)
 	}
 	return dst
 }
 
-func drawView(c canvas, view View, s samples, in Input) {
+func (r *Renderer) draw(c canvas, view View, s samples, in Input) {
 	switch view {
 	case Flow:
 		paintFlow(c, s, in.Reach)
@@ -111,6 +117,8 @@ func drawView(c canvas, view View, s samples, in Input) {
 		c.copyFrom(in.Picture)
 		paintTint(c, s, in.Reach)
 		drawArrows(c, s, in.Reach)
+	case Segments:
+		r.segments.paint(c, s, in.Reach)
 	default:
 		panic("viz: no view is called " + view)
 	}

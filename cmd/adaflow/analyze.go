@@ -23,11 +23,11 @@ type analyzeCommand struct {
 	Format analyze.Format `default:"jsonl" enum:"jsonl,csv" help:"How to print: ${enum}."`
 	Only   analyze.Kind   `default:"" enum:",frames,regions,events" placeholder:"KIND" help:"Print only frames, regions or events."`
 
-	Line      []lineFlag `group:"Analysis" sep:"none" placeholder:"X1,Y1,X2,Y2" help:"Count what crosses this line, in 0..1 of the picture. May be repeated."`
-	Scale     *scaleFlag `group:"Analysis" placeholder:"LENGTH" help:"The length of a pixel, such as 0.1mm, for speeds in real units."`
-	Stabilize *bool      `group:"Analysis" negatable:"" help:"Take the camera's motion out (the default). Turn it off where the whole picture moves, as over a belt."`
-	Size      frameSize  `group:"Analysis" placeholder:"WxH" help:"Resize before solving. A side of 0 keeps the shape."`
-	Rate      float64    `group:"Analysis" placeholder:"FPS" help:"Pictures a second in a sequence (default: 25), or to ask a camera for."`
+	Line      []lineFlag  `group:"Analysis" sep:"none" placeholder:"X1,Y1,X2,Y2" help:"Count what crosses this line, in 0..1 of the picture. May be repeated."`
+	Scale     *scaleFlag  `group:"Analysis" placeholder:"LENGTH" help:"The length of a pixel, such as 0.1mm, for speeds in real units."`
+	Stabilize *bool       `group:"Analysis" negatable:"" help:"Take the camera's motion out (the default). Turn it off where the whole picture moves, as over a belt."`
+	Size      config.Size `group:"Analysis" placeholder:"WxH" help:"Resize before solving. A side of 0 keeps the shape."`
+	Rate      float64     `group:"Analysis" placeholder:"FPS" help:"Pictures a second in a sequence (default: 25), or to ask a camera for."`
 
 	solverFlags
 }
@@ -76,7 +76,7 @@ func (c *analyzeCommand) apply(camera *config.Camera) error {
 	if c.Stabilize != nil {
 		options.Stabilize = *c.Stabilize
 	}
-	if c.Size != (frameSize{}) {
+	if c.Size != (config.Size{}) {
 		camera.Size = image.Point(c.Size)
 	}
 	return options.Validate()

@@ -13,13 +13,14 @@ import (
 
 	"github.com/adaflow/adaflow/flow"
 	"github.com/adaflow/adaflow/flow/eval"
+	"github.com/adaflow/adaflow/internal/config"
 	"github.com/adaflow/adaflow/internal/scene"
 )
 
 type benchCommand struct {
-	Size   []frameSize `default:"640x480,1280x720,1920x1080" placeholder:"WxH" help:"Sizes to time (default: ${default})."`
-	Repeat int         `default:"10" placeholder:"N" help:"Report the fastest of N solves (default: ${default})."`
-	JSON   bool        `help:"Print a line of JSON for each size and preset."`
+	Size   []config.Size `default:"640x480,1280x720,1920x1080" placeholder:"WxH" help:"Sizes to time (default: ${default})."`
+	Repeat int           `default:"10" placeholder:"N" help:"Report the fastest of N solves (default: ${default})."`
+	JSON   bool          `help:"Print a line of JSON for each size and preset."`
 	solverFlags
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/adaflow/adaflow/internal/batch"
 	"github.com/adaflow/adaflow/internal/cluster"
+	"github.com/adaflow/adaflow/internal/config"
 	"github.com/adaflow/adaflow/viz"
 )
 
@@ -25,22 +26,22 @@ type processCommand struct {
 	Verbose   bool        `short:"v" help:"Name each input as it ends."`
 
 	Format    []batch.Format `group:"Outputs" default:"video" enum:"video,flo,npy,kitti,jpg,lambda" help:"What to write: any of ${enum}."`
-	View      viz.View       `group:"Outputs" default:"flow" enum:"flow,lambda,source,overlay,mosaic" help:"What the video shows: ${enum}."`
+	View      viz.View       `group:"Outputs" default:"flow" enum:"flow,lambda,source,overlay,mosaic,segments" help:"What the video shows: ${enum}."`
 	Scale     float32        `group:"Outputs" placeholder:"PX/S" help:"Give full colour to this speed, in pixels a second (default: follow the motion)."`
 	Legend    bool           `group:"Outputs" default:"true" negatable:"" help:"Draw the key to the colours in the video."`
 	Bound     float32        `group:"Outputs" default:"20" help:"JPEG spans motions of ± this many pixels."`
 	Quality   int            `group:"Outputs" default:"95" help:"JPEG's quality, 1 to 100."`
 	Stabilize bool           `group:"Outputs" help:"Take the camera's motion out of the flow."`
 
-	Size         frameSize `group:"Frames" placeholder:"WxH" help:"Resize before solving. A side of 0 keeps the shape."`
-	ShortSide    int       `group:"Frames" placeholder:"N" help:"Resize so that the shorter side has N pixels."`
-	Rate         float64   `group:"Frames" placeholder:"FPS" help:"Keep at most this many frames a second."`
-	Start        moment    `group:"Frames" placeholder:"TIME" help:"Start here: 90, 1:30 or 1m30s."`
-	End          *moment   `group:"Frames" placeholder:"TIME" help:"Stop before this time."`
-	Step         int       `group:"Frames" default:"1" help:"Pair each frame with the one this many later."`
-	Backward     bool      `group:"Frames" help:"Find the flow from the later frame to the earlier."`
-	Pad          bool      `group:"Frames" help:"Repeat the nearest flow for frames with no partner, so that each frame has one."`
-	SequenceRate float64   `group:"Frames" placeholder:"FPS" help:"Pictures a second in a sequence (default: 25)."`
+	Size         config.Size `group:"Frames" placeholder:"WxH" help:"Resize before solving. A side of 0 keeps the shape."`
+	ShortSide    int         `group:"Frames" placeholder:"N" help:"Resize so that the shorter side has N pixels."`
+	Rate         float64     `group:"Frames" placeholder:"FPS" help:"Keep at most this many frames a second."`
+	Start        moment      `group:"Frames" placeholder:"TIME" help:"Start here: 90, 1:30 or 1m30s."`
+	End          *moment     `group:"Frames" placeholder:"TIME" help:"Stop before this time."`
+	Step         int         `group:"Frames" default:"1" help:"Pair each frame with the one this many later."`
+	Backward     bool        `group:"Frames" help:"Find the flow from the later frame to the earlier."`
+	Pad          bool        `group:"Frames" help:"Repeat the nearest flow for frames with no partner, so that each frame has one."`
+	SequenceRate float64     `group:"Frames" placeholder:"FPS" help:"Pictures a second in a sequence (default: 25)."`
 
 	Cluster string `group:"Cluster" placeholder:"ADDRESS" help:"Hand the job to the workers of this Temporal server, or attach to it if it is running."`
 	Cancel  bool   `group:"Cluster" help:"Stop the job that this command started."`

@@ -18,9 +18,9 @@ type serveCommand struct {
 
 	Config string `placeholder:"FILE" help:"YAML file of cameras, zones and receivers of events. Zones drawn on the page are saved to it."`
 
-	Size       frameSize `group:"Frames" placeholder:"WxH" help:"Resize before solving. A side of 0 keeps the shape."`
-	CameraSize frameSize `group:"Frames" placeholder:"WxH" help:"Size to ask a camera for."`
-	Rate       float64   `group:"Frames" placeholder:"FPS" help:"Frames a second to ask a camera for, or at which to play pictures or the demo."`
+	Size       config.Size `group:"Frames" placeholder:"WxH" help:"Resize before solving. A side of 0 keeps the shape."`
+	CameraSize config.Size `group:"Frames" placeholder:"WxH" help:"Size to ask a camera for."`
+	Rate       float64     `group:"Frames" placeholder:"FPS" help:"Frames a second to ask a camera for, or at which to play pictures or the demo."`
 
 	Scale     float32 `group:"Views" placeholder:"PX/S" help:"Give full colour to this speed, in pixels a second (default: follow the motion)."`
 	Stabilize bool    `group:"Views" help:"Take the camera's motion out of the views."`

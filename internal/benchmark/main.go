@@ -12,10 +12,12 @@ import (
 	"time"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/adaflow/adaflow/internal/config"
 )
 
 type settings struct {
-	Size    []string       `default:"320x240,1920x1080,3840x2160" placeholder:"WxH" help:"Sizes to time."`
+	Size    []config.Size  `default:"320x240,1920x1080,3840x2160" placeholder:"WxH" help:"Sizes to time."`
 	Only    *regexp.Regexp `default:"." placeholder:"REGEXP" help:"Time only the paths with such a name, and the parts that they are set beside."`
 	Time    time.Duration  `default:"300ms" help:"How long to repeat each call of the library. The server gets ten times that."`
 	Frames  int            `help:"The length of the clip (default: by its size)."`
@@ -47,12 +49,12 @@ func (s settings) run(out io.Writer) error {
 		return fmt.Errorf("no path has a name like %s", s.Only)
 	}
 	var columns []column
-	for _, name := range s.Size {
-		var size image.Point
-		if _, err := fmt.Sscanf(name, "%dx%d", &size.X, &size.Y); err != nil || min(size.X, size.Y) < 16 {
-			return fmt.Errorf("%q is not a size such as 320x240", name)
+	for _, size := range s.Size {
+		name := fmt.Sprintf("%dx%d", size.X, size.Y)
+		if min(size.X, size.Y) < 16 {
+			return fmt.Errorf("%s has a side of less than 16", name)
 		}
-		costs, err := s.measure(paths, size)
+		costs, err := s.measure(paths, image.Point(size))
 		if err != nil {
 			return err
 		}

@@ -7,12 +7,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/adaflow/adaflow/internal/config"
 	"github.com/adaflow/adaflow/internal/testkit"
 )
 
 func TestEveryPathRuns(t *testing.T) {
 	s := settings{
-		Size: []string{"160x120"}, Only: regexp.MustCompile("."), Time: time.Millisecond, Frames: 8,
+		Size: []config.Size{{X: 160, Y: 120}}, Only: regexp.MustCompile("."), Time: time.Millisecond, Frames: 8,
 		Adaflow: testkit.Must(testkit.Build("adaflow", t.TempDir())),
 	}
 	var table strings.Builder

@@ -7,14 +7,11 @@ import (
 	"image"
 	"net"
 	"net/url"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/adaflow/adaflow/flow"
 	"github.com/adaflow/adaflow/motion"
 )
 
@@ -170,18 +167,8 @@ func direction(into **float64) reader {
 	}
 }
 
-var sizePattern = regexp.MustCompile(`^(\d{1,6}) ?[xX×] ?(\d{1,6})$`)
-
 func size(into *image.Point) reader {
-	return func(node *yaml.Node) error {
-		match := sizePattern.FindStringSubmatch(node.Value)
-		if match == nil {
-			return fmt.Errorf("expected a size, such as 1280x720, not %q", node.Value)
-		}
-		into.X, _ = strconv.Atoi(match[1])
-		into.Y, _ = strconv.Atoi(match[2])
-		return flow.CheckSize(cmp.Or(into.X, into.Y), cmp.Or(into.Y, into.X)) // a side of 0 keeps the shape
-	}
+	return func(node *yaml.Node) error { return (*Size)(into).UnmarshalText([]byte(node.Value)) }
 }
 
 func eventSettings(e *Events) reader {

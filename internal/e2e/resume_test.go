@@ -22,6 +22,12 @@ func TestThreadsAndShardsChangeNoByte(t *testing.T) {
 	p.adaflow(command+"-o shards --shard 2/2").expect(0, "1 of 1")
 	p.sameTrees("shards", "one")
 
+	p.adaflow("process a.mp4 --view segments -o regions1 --threads 1").expect(0)
+	p.adaflow("process a.mp4 --view segments -o regions3 --threads 3").expect(0)
+	if p.sameTrees("regions3", "regions1"); !p.has("regions1/a/segments.mp4") {
+		t.Errorf("the outputs are %s", p.names("regions1/a"))
+	}
+
 	scale := p.table("one/a")["color_scale"]
 	for i := 1; i < len(scale); i++ {
 		if !(math.Abs(math.Log(scale[i]/scale[i-1])) < 0.1) {

@@ -157,8 +157,8 @@ func (c *camera) serveHeat(w http.ResponseWriter, _ *http.Request) error {
 
 func (c *camera) serveSnapshot(w http.ResponseWriter, r *http.Request) error {
 	view := viz.View(r.PathValue("view"))
-	if !slices.Contains(allViews(), view) {
-		return statusError{http.StatusNotFound, fmt.Sprint("the views are ", allViews())}
+	if !slices.Contains(viz.Views(), view) {
+		return statusError{http.StatusNotFound, fmt.Sprint("the views are ", viz.Views())}
 	}
 	var drawn *picture.I420
 	c.inspect(func(pair *pipeline.Pair) {

@@ -16,7 +16,6 @@ import (
 type views struct {
 	outputs  []output
 	renderer viz.Renderer
-	segments segments
 	// joined is signalled when a view gains its first viewer.
 	joined chan struct{}
 	// shownAt is the time of the last picture that was sent.
@@ -31,7 +30,7 @@ type output struct {
 
 func (v *views) attach(server *stream.Server, camera string, first bool) {
 	v.joined = make(chan struct{}, 1)
-	for _, view := range allViews() {
+	for _, view := range viz.Views() {
 		streams := []*stream.View{server.View(camera + "/" + string(view))}
 		if first {
 			streams = append(streams, server.View(string(view)))
@@ -75,7 +74,7 @@ func (c *camera) show(pair *pipeline.Pair) {
 		if pair == nil {
 			shown = noSignal()
 		} else {
-			out.picture = v.render(out.picture, out.view, c.input(pair, out.view))
+			out.picture = v.renderer.Render(out.picture, out.view, c.input(pair, out.view))
 			shown = out.picture
 		}
 		for _, s := range out.streams {
@@ -84,13 +83,6 @@ func (c *camera) show(pair *pipeline.Pair) {
 			}
 		}
 	}
-}
-
-func (v *views) render(dst *picture.I420, view viz.View, in viz.Input) *picture.I420 {
-	if view == segmentsView {
-		return v.segments.render(dst, in)
-	}
-	return v.renderer.Render(dst, view, in)
 }
 
 func (c *camera) input(pair *pipeline.Pair, view viz.View) viz.Input {
@@ -123,10 +115,7 @@ func (c *camera) greetViewers(ctx context.Context) {
 // drawSnapshot draws a view at full size, with its legend.
 func (c *camera) drawSnapshot(pair *pipeline.Pair, view viz.View) *picture.I420 {
 	in := c.input(pair, view)
-	p := new(views).render(nil, view, in)
-	if view == segmentsView {
-		view = viz.Flow // whose colours it has
-	}
+	p := new(viz.Renderer).Render(nil, view, in)
 	new(viz.Legend).Draw(p, view, c.scale.Speed(), "px/s", in.LambdaTop)
 	return p
 }

@@ -1,4 +1,4 @@
-package live
+package viz_test
 
 import (
 	"testing"
@@ -9,13 +9,13 @@ import (
 )
 
 func TestSegmentsOutlineWhatMovesAndNotNoise(t *testing.T) {
-	var s segments
+	var r viz.Renderer
 	for _, c := range []struct{ width, height, step int }{{200, 120, 1}, {961, 301, 3}} {
 		truth := scene.MovingBox(c.width, c.height, 60, 2, 0, 1).Truth(0, 1)
 		for i := range truth.V {
 			truth.V[i] = 0.02 * float32(i/c.width/20%3)
 		}
-		p := s.render(nil, viz.Input{Field: &flow.Field{Width: c.width, Height: c.height, U: truth.U, V: truth.V}, Reach: 2})
+		p := r.Render(nil, viz.Segments, viz.Input{Field: &flow.Field{Width: c.width, Height: c.height, U: truth.U, V: truth.V}, Reach: 2})
 		outlined := 0
 		for _, luma := range p.Y {
 			if luma < 70 {
