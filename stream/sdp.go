@@ -115,6 +115,14 @@ func (o *offer) isFromFirefox() bool {
 	return strings.HasPrefix(o.description.Origin.Username, "mozilla")
 }
 
+// startsDTLS reports whether the client can only be the DTLS client, as WHIP allows.
+func (o *offer) startsDTLS() bool {
+	return slices.ContainsFunc(o.description.MediaDescriptions, func(media *sdp.MediaDescription) bool {
+		setup, _ := media.Attribute("setup")
+		return setup == "active"
+	})
+}
+
 // parseFragment reads the body of a PATCH (RFC 8840).
 func parseFragment(text string) (iceDetails, error) {
 	var details iceDetails

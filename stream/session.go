@@ -58,7 +58,7 @@ type endpoint interface {
 // startSession makes a session that lasts until it is ended, fails, or does not connect in time.
 func (s *Server) startSession(r *http.Request, offer *offer, e endpoint) (*session, error) {
 	detour := offer.isFromFirefox() && s.media.Address().Addr().IsLoopback() && isLocalRequest(r)
-	peer, err := s.newPeer(e, detour)
+	peer, err := s.newPeer(offer, e, detour)
 	if err != nil {
 		return nil, err
 	}
@@ -118,12 +118,15 @@ func (s *Server) register(c *session, e endpoint) error {
 
 var vp8Codec = webrtc.RTPCodecCapability{MimeType: webrtc.MimeTypeVP8, ClockRate: vp8.ClockRate}
 
-func (s *Server) newPeer(e endpoint, detour bool) (*webrtc.PeerConnection, error) {
+func (s *Server) newPeer(offer *offer, e endpoint, detour bool) (*webrtc.PeerConnection, error) {
 	var settings webrtc.SettingEngine
 	if detour {
 		port.Detour(&settings)
 	} else {
 		s.media.Configure(&settings)
+	}
+	if offer.startsDTLS() { // pion would wait for it, and yet answer that it starts too
+		_ = settings.SetAnsweringDTLSRole(webrtc.DTLSRoleServer)
 	}
 	settings.SetICETimeouts(s.patience/2, s.patience/2, s.patience/15)
 	settings.SetDTLSRetransmissionInterval(200 * time.Millisecond)

@@ -146,6 +146,17 @@ func FuzzOffer(f *testing.F) {
 	})
 }
 
+func TestAClientMayInsistOnItsDTLSRole(t *testing.T) {
+	s := startServer(t, Options{})
+	s.View("flow").Publish(solid(64, 48, red), 0)
+	for _, role := range []string{"active", "passive"} {
+		c := streamtest.NewClient(t, webrtc.NetworkTypeUDP4)
+		t.Cleanup(c.Close)
+		c.Setup = role
+		c.Play(t, s.URL()+"whep/flow").WaitFrames(t, 1)
+	}
+}
+
 func TestICERestart(t *testing.T) {
 	s := startServer(t, Options{})
 	publish(t, s.View("flow"), noise(64, 48))

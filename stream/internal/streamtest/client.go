@@ -1,10 +1,12 @@
 package streamtest
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -23,6 +25,7 @@ type Client struct {
 	Peer          *webrtc.PeerConnection
 	Socket        *FaultySocket
 	Session, ETag string
+	Setup         string // the DTLS role to offer, if not "actpass"
 	Track         atomic.Pointer[webrtc.TrackRemote]
 
 	Frames, KeyFrames, Width atomic.Int64
@@ -123,7 +126,7 @@ func (c *Client) Connect(t testing.TB, endpoint string, headers ...string) {
 		t.Fatal(err)
 	}
 	<-gathered
-	r := Post(t, endpoint, offer.SDP, headers...)
+	r := Post(t, endpoint, strings.ReplaceAll(offer.SDP, "actpass", cmp.Or(c.Setup, "actpass")), headers...)
 	if r.Status != http.StatusCreated {
 		t.Fatalf("offer: %d %s", r.Status, r.Body)
 	}
