@@ -60,11 +60,16 @@ func TestClusterOutlivesWorkerClientAndServer(t *testing.T) {
 	const command = "process in --format video,jpg -o "
 	c.adaflow(command+"local").expect(1, "1 failed")
 
+	// The job cannot end, however fast the worker, while the folder of one input is locked.
+	c.must(os.MkdirAll(c.path("out/small3"), 0o777))
+	lock := testkit.Must(os.Open(c.path("out/small3")))
+	c.must(syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
 	client, doomed := c.run(command+"out"), c.run("worker --threads 1")
 	c.awaitFile("out/a/flow_x_000100.jpg")
 	doomed.kill()
 	client.kill()
 	c.server.kill()
+	c.must(lock.Close())
 	c.checkNoPartialFile("out", "local")
 
 	c.startServer()
