@@ -61,11 +61,15 @@ func (p tab) waitText(selector, text string) {
 
 func (p tab) waitLive() { p.t.Helper(); p.Wait(query("#cover") + ".hidden") }
 
-// place returns where a point, given in shares of an element, is in the window.
+// place returns where a point, given in shares of an element, is in the window, once nothing covers or disables it.
 func (p tab) place(selector string, at motion.Point) (x, y float64) {
 	p.t.Helper()
-	p.Wait(query(selector) + "?.checkVisibility()")
-	p.Do(query(selector) + `.scrollIntoView({block: "nearest"})`)
+	p.Wait(fmt.Sprintf(`((element) => {
+		if (!element?.checkVisibility() || element.matches(":disabled")) return false;
+		element.scrollIntoView({block: "nearest"});
+		const {x, y, width, height} = element.getBoundingClientRect();
+		return element.contains(document.elementFromPoint(x + %g * width, y + %g * height));
+	})(%s)`, at[0], at[1], query(selector)))
 	box := browsertest.Eval[struct{ X, Y, Width, Height float64 }](p.Page, query(selector)+".getBoundingClientRect().toJSON()")
 	return box.X + at[0]*box.Width, box.Y + at[1]*box.Height
 }

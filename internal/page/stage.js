@@ -16,6 +16,7 @@ const viewButtons = [...byId("views").querySelectorAll("input")];
 
 /** How long the figures or the video may stand still before the picture stops counting as live, in milliseconds. */
 const patience = 2500;
+const tick = 500;
 
 let camera = "";
 let prefix = "";
@@ -30,6 +31,8 @@ let feed = { state: "connecting", message: "" };
 let link = feed;
 /** @type {Figures | undefined} */
 let figures;
+/** A clock that only ticks, so that a pause of this device's own is not taken for the server's. */
+let now = tick;
 let figuresAt = 0;
 let pictureAt = 0;
 
@@ -81,7 +84,7 @@ export function setFeed(status) {
 /** @param {Figures} latest */
 export function showFigures(latest) {
   figures = latest;
-  figuresAt = performance.now();
+  figuresAt = now;
   const online = latest.state === "online";
   setText(byId("reach"), online ? `${digits(latest.scale, 2)} px/s` : "–");
   if (online) {
@@ -94,7 +97,6 @@ export function showFigures(latest) {
 
 /** @returns {[state: string, title: string, detail: string]} */
 function diagnose() {
-  const now = performance.now();
   if (feed.state === "denied") return ["offline", "Access denied", feed.message];
   if (feed.state === "retrying" || (figures && now - figuresAt > patience)) {
     return ["offline", "Reconnecting", "The server does not answer. The page will carry on when it does."];
@@ -123,19 +125,20 @@ function updateCover() {
 // The count of decoded frames goes on rising while the video is out of sight, unlike the callbacks for shown ones.
 let decoded = 0;
 setInterval(() => {
+  now += tick;
   const count = video.getVideoPlaybackQuality().totalVideoFrames;
-  if (count > 0 && count !== decoded && pictureAt) pictureAt = performance.now();
+  if (count > 0 && count !== decoded && pictureAt) pictureAt = now;
   decoded = count;
   updateCover();
-}, 500);
+}, tick);
 
 function notePicture() {
-  pictureAt = performance.now();
+  pictureAt = now;
   video.requestVideoFrameCallback(notePicture);
 }
 video.requestVideoFrameCallback(notePicture);
 video.addEventListener("loadeddata", () => {
-  pictureAt = performance.now();
+  pictureAt = now;
   updateCover();
 });
 

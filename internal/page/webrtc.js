@@ -357,7 +357,9 @@ export function events(path, onMessage, onStatus = () => {}) {
   return keepUp(async (signal, report) => {
     const attempt = new AbortController();
     const end = () => attempt.abort();
-    let silence = setTimeout(end, 3000);
+    // Silence is counted in ticks, so that a pause of this device's own is not taken for the server's.
+    let silence = -1;
+    const ticks = setInterval(() => ++silence > 5 && end(), 500);
     tokenChanges.addEventListener("change", end);
     addEventListener("pagehide", end); // a page kept for the Back button would hold one of the browser's six connections
     try {
@@ -366,8 +368,7 @@ export function events(path, onMessage, onStatus = () => {}) {
       report({ state: "live", message: "" });
       let text = "";
       for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
-        clearTimeout(silence);
-        silence = setTimeout(end, 2500);
+        silence = 0;
         const blocks = (text + chunk.value).split("\n\n");
         text = blocks.pop() ?? "";
         for (const block of blocks) {
@@ -376,7 +377,7 @@ export function events(path, onMessage, onStatus = () => {}) {
         }
       }
     } finally {
-      clearTimeout(silence);
+      clearInterval(ticks);
       tokenChanges.removeEventListener("change", end);
       removeEventListener("pagehide", end);
       end();
