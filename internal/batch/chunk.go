@@ -27,7 +27,7 @@ type chunk struct {
 
 // chunkLength is the number of pairs in a chunk. Short chunks share out evenly and take little memory; long ones
 // start cold less often. It is even, as H.264 key frames in a row must alternate between two numbers.
-func chunkLength(size image.Point) int { return min(max(64<<20/(size.X*size.Y), 8), 32) &^ 1 }
+func chunkLength(size image.Point) int { return min(max(32<<20/(size.X*size.Y), 8), 32) &^ 1 }
 
 // chunker reads a video in order and cuts it into chunks.
 type chunker struct {

@@ -17,7 +17,11 @@ import (
 	"github.com/adaflow/adaflow/capture"
 	"github.com/adaflow/adaflow/flow"
 	"github.com/adaflow/adaflow/internal/disk"
+	"github.com/adaflow/adaflow/internal/pipeline"
 )
+
+// largeFrame is the number of pixels from which frames outweigh the rest of the heap.
+const largeFrame = 1280 * 720
 
 // task is an item being done.
 type task struct {
@@ -93,6 +97,9 @@ func (t *task) convert(ctx context.Context, pictures []string, claimed bool) err
 	}
 	defer c.source.Close()
 	t.size, t.expected = c.info.Size, c.expectedPairs()
+	if t.size.X*t.size.Y >= largeFrame {
+		pipeline.CollectOften()
+	}
 	m := &t.manifest
 	m.Width, m.Height = t.size.X, t.size.Y
 	m.Source.Width, m.Source.Height, m.Source.Rate = c.info.DisplaySize.X, c.info.DisplaySize.Y, c.info.Rate

@@ -11,17 +11,11 @@ static void returnLargeBlocks(void) {}
 */
 import "C"
 
-import (
-	"os"
-	"runtime/debug"
-)
+import "github.com/adaflow/adaflow/internal/pipeline"
 
 // KeepMemoryFlat sets the process's two allocators for a long run. Call it before [New].
 func KeepMemoryFlat() {
-	// Go's heap is nearly all pixels, which are never freed and cost nothing to scan. Left alone, it would double.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(20)
-	}
+	pipeline.CollectOften()
 	// Codecs come and go with each loop, reconnection and viewer. glibc would keep their frames, in a heap for each thread.
 	C.returnLargeBlocks()
 }
