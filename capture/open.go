@@ -67,10 +67,7 @@ func open(ctx context.Context, source string, options Options) (Source, error) {
 		d, err = openVideoFile(source)
 	case picturesKind:
 		var paths []string
-		if err = checkNoVideos(source); err == nil {
-			paths, err = ListPictures(source)
-		}
-		if err == nil {
+		if paths, err = ListPictures(source); err == nil {
 			d, err = openSequence(paths, options)
 		}
 	}

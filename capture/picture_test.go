@@ -150,6 +150,17 @@ func TestThumbnailsBesideVideosAreNoSequence(t *testing.T) {
 	mustRead(t, filepath.Join(folder, "*.png"), capture.Options{}, 2)
 }
 
+func TestPicturesOfTwoKindsAreNoSequence(t *testing.T) {
+	for _, other := range [][]string{{"mask_1.png", "mask_2.png"}, {"cover.png"}, {"frame_2_left.png"}} {
+		folder := writeCards(t, append([]string{"frame_1.png", "frame_2.png"}, other...)...)
+		_, err := capture.Open(folder, capture.Options{})
+		wantError(t, err, other[0])
+		mustRead(t, filepath.Join(folder, "frame_%d.png"), capture.Options{}, 2)
+		mustRead(t, filepath.Join(folder, "*.png"), capture.Options{}, 2+len(other))
+	}
+	mustRead(t, writeCards(t, "first.png", "second.png"), capture.Options{}, 2)
+}
+
 func TestSequenceNamesTheFileAtFault(t *testing.T) {
 	folder := writeCards(t, "1.png", "2.png", "3.png", "4.png")
 	third := filepath.Join(folder, "3.png")

@@ -95,7 +95,8 @@ func (s *sequence) load(index int) error {
 func (s *sequence) close() { _ = s.picture.mat.Close() }
 
 // ListPictures returns the files that [Open] reads for a folder, a pattern or a single picture, in the order
-// in which people number them: 9 before 10. Hidden files are left out.
+// in which people number them: 9 before 10. Hidden files are left out. A folder must hold no video. If it seems to
+// hold more than one sequence, all its pictures are returned with [ErrMixedPictures].
 func ListPictures(source string) ([]string, error) {
 	folder, matches := source, IsPicture
 	info, err := os.Stat(source)
@@ -113,7 +114,12 @@ func ListPictures(source string) ([]string, error) {
 	}
 	var paths []string
 	for _, entry := range entries {
-		if name := entry.Name(); !entry.IsDir() && name[0] != '.' && matches(name) {
+		switch name := entry.Name(); {
+		case entry.IsDir() || name[0] == '.':
+		case folder == source && IsVideo(name): // its pictures may well be thumbnails
+			return nil, fmt.Errorf("the folder holds video: name one file, such as %q, or pictures by a pattern, such as %q",
+				filepath.Join(folder, name), filepath.Join(folder, "*.jpg"))
+		case IsPicture(name) && matches(name):
 			paths = append(paths, filepath.Join(folder, name))
 		}
 	}
@@ -121,20 +127,34 @@ func ListPictures(source string) ([]string, error) {
 		return nil, errNoPictures
 	}
 	slices.SortStableFunc(paths, compareNumbered)
+	if folder == source {
+		return paths, checkOneSequence(paths)
+	}
 	return paths, nil
 }
 
-// checkNoVideos refuses a folder with a video in it, as its pictures may well be thumbnails and not frames.
-func checkNoVideos(source string) error {
-	entries, _ := os.ReadDir(source) // a pattern or a picture has none
-	for _, entry := range entries {
-		if name := entry.Name(); !entry.IsDir() && name[0] != '.' && IsVideo(name) {
-			return fmt.Errorf("the folder holds video: name one file, such as %q, or pictures by a pattern, such as %q",
-				filepath.Join(source, name), filepath.Join(source, "*.jpg"))
+// checkOneSequence refuses numbered pictures among others whose names have other letters, such as masks or a poster.
+func checkOneSequence(paths []string) error {
+	letters := func(path string) string {
+		return strings.ToLower(notLetters.ReplaceAllString(withoutExtension(filepath.Base(path)), ""))
+	}
+	numbered := ""
+	for i := 1; i < len(paths) && numbered == ""; i++ {
+		if letters(paths[i]) == letters(paths[i-1]) {
+			numbered = paths[i-1]
 		}
 	}
-	return nil
+	usual := letters(numbered)
+	other := slices.IndexFunc(paths, func(path string) bool { return letters(path) != usual })
+	if numbered == "" || other < 0 {
+		return nil
+	}
+	pattern := digits.ReplaceAllString(withoutExtension(filepath.Base(numbered)), "%d") + filepath.Ext(numbered)
+	return fmt.Errorf("%w, as %s and %s are named differently: choose with a pattern, such as %q",
+		ErrMixedPictures, filepath.Base(numbered), filepath.Base(paths[other]), filepath.Join(filepath.Dir(numbered), pattern))
 }
+
+var notLetters, digits = regexp.MustCompile(`\PL+`), regexp.MustCompile(`\d+`)
 
 // patternOf turns a name with %04d or * into a regular expression.
 func patternOf(name string) *regexp.Regexp {

@@ -110,7 +110,7 @@ func (f *finder) endSequence(fromShell bool) {
 	}
 	folder := filepath.Dir(f.pictures[0])
 	if fromShell && len(f.pictures) > 2 {
-		all, _ := capture.ListPictures(folder)
+		all, _ := capture.ListPictures(filepath.Join(folder, "*"))
 		rank := make(map[string]int, len(all))
 		for i, path := range all {
 			rank[path] = i

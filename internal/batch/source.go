@@ -27,8 +27,8 @@ func (item Item) pictures(s *Settings) ([]string, error) {
 		return nil, err
 	}
 	paths, err := capture.ListPictures(item.Input)
-	if s.Denseflow && err == nil {
-		paths = slices.DeleteFunc(paths, func(path string) bool { return denseflowOutput.MatchString(filepath.Base(path)) })
+	if s.Denseflow && (err == nil || errors.Is(err, capture.ErrMixedPictures)) {
+		paths, err = slices.DeleteFunc(paths, func(path string) bool { return denseflowOutput.MatchString(filepath.Base(path)) }), nil
 		if len(paths) == 0 {
 			err = errors.New("no pictures found")
 		}
