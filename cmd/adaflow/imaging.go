@@ -36,7 +36,7 @@ func (f *imagingFlags) optionsWith(rule adaptive.Rule) (flow.Options, error) {
 
 // check finds wrong names before any work is done.
 func (f *imagingFlags) check(inputs []string, outputs ...outputFile) error {
-	outputs = append(outputs, outputFile{"--lambda", f.Lambda, []string{".npy", ".png"}}, outputFile{"--energy", f.Energy, []string{".csv"}})
+	outputs = append(outputs, outputFile{"--lambda", f.Lambda, lambdaEndings}, outputFile{"--energy", f.Energy, []string{".csv"}})
 	return cmp.Or(checkOutputs(inputs, outputs...), checkRepeat(f.Repeat))
 }
 

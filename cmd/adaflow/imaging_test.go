@@ -185,6 +185,7 @@ func TestImagingMistakesNameTheirCause(t *testing.T) {
 		{"denoise l.png -o out.png --noise 300", exitUsage, "noise"},
 		{"denoise l.png -o out.png --static 1", exitUsage, "λ"},
 		{"denoise clip.mov -o out.png", exitFailure, ".mp4"},
+		{"segment l.png", exitUsage, "nothing to write"},
 		{"segment l.png -o out.png --labels 1", exitUsage, "labels"},
 		{"segment l.png -o out.png --picture out.png", exitUsage, "overwrite"},
 		{"segment none.png -o out.png", exitFailure, "none.png"},

@@ -22,7 +22,10 @@ type outputFile struct {
 	endings    []string
 }
 
-var pictureEndings = []string{".png", ".tif", ".tiff", ".jpg", ".jpeg"}
+var (
+	pictureEndings = []string{".png", ".tif", ".tiff", ".jpg", ".jpeg"}
+	lambdaEndings  = []string{".npy", ".png"}
+)
 
 func ending(path string) string { return strings.ToLower(filepath.Ext(path)) }
 

@@ -8,6 +8,7 @@ import (
 	"image"
 	"os"
 
+	"github.com/adaflow/adaflow/adaptive"
 	"github.com/adaflow/adaflow/capture"
 	"github.com/adaflow/adaflow/flow"
 	"github.com/adaflow/adaflow/flow/eval"
@@ -19,8 +20,8 @@ type pairCommand struct {
 	First   string `arg:"" help:"The first picture: PNG, JPEG, BMP, TIFF, WebP, PPM or PGM."`
 	Second  string `arg:"" help:"The second picture, of the same size."`
 	Output  string `short:"o" placeholder:"OUT" help:"Write the flow here, as .flo, .npy or KITTI's .png."`
-	Lambda  string `placeholder:"OUT.npy" help:"Write λ here (float32, height × width, 0 to 1)."`
-	Picture string `placeholder:"OUT.png" help:"Write the flow in colour here."`
+	Lambda  string `placeholder:"FILE" help:"Write λ here: as .npy (float32, height × width, 0 to 1), or in colour as .png."`
+	Picture string `placeholder:"FILE" help:"Write the flow in colour here, as .png, .tif or .jpg."`
 	Repeat  int    `default:"1" placeholder:"N" help:"Solve N times, for --json to report the fastest."`
 	JSON    bool   `help:"Print the size and the time of a solve, in milliseconds, as JSON."`
 	solverFlags
@@ -37,7 +38,7 @@ func (c *pairCommand) Validate() error {
 		return errors.New("nothing to write: give -o OUT.flo, --picture OUT.png, --lambda OUT.npy or --json")
 	}
 	return cmp.Or(checkOutputs([]string{c.First, c.Second}, outputFile{"-o", c.Output, []string{ending(c.Output)}},
-		outputFile{"--lambda", c.Lambda, []string{".npy"}}, outputFile{"--picture", c.Picture, []string{".png"}}), checkRepeat(c.Repeat))
+		outputFile{"--lambda", c.Lambda, lambdaEndings}, outputFile{"--picture", c.Picture, pictureEndings}), checkRepeat(c.Repeat))
 }
 
 func checkRepeat(repeat int) error {
@@ -71,20 +72,20 @@ func (c *pairCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := c.write(field); err != nil || !c.JSON {
+	if err := c.write(field, options.Rule); err != nil || !c.JSON {
 		return err
 	}
 	return json.NewEncoder(os.Stdout).Encode(map[string]any{"ms": timing.Milliseconds, "width": size.X, "height": size.Y})
 }
 
-func (c *pairCommand) write(field *flow.Field) error {
+func (c *pairCommand) write(field *flow.Field, rule adaptive.Rule) error {
 	if c.Output != "" {
 		if err := flowio.WriteFile(c.Output, field); err != nil {
 			return err
 		}
 	}
 	if c.Lambda != "" {
-		if err := flowio.WritePlaneFile(c.Lambda, flowio.Plane{Width: field.Width, Height: field.Height, Values: field.Lambda}); err != nil {
+		if err := writeLambda(c.Lambda, solved{size: image.Pt(field.Width, field.Height), rule: rule, lambda: field.Lambda}); err != nil {
 			return err
 		}
 	}

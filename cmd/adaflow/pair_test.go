@@ -82,9 +82,12 @@ func TestPairWritesEveryOutput(t *testing.T) {
 	if err != nil || lambda.Width != 161 || slices.Min(lambda.Values) < 0 || slices.Max(lambda.Values) > 1 || slices.Max(lambda.Values) == 0 {
 		t.Errorf("λ is of the wrong size or range (%v)", err)
 	}
-	data, _ := os.ReadFile("p.png")
-	if config, err := png.DecodeConfig(bytes.NewReader(data)); err != nil || config.Width != 161 {
-		t.Errorf("the picture is %d wide (%v)", config.Width, err)
+	runForJSON(t, "pair a.png b.png --lambda l.png --json", new(any))
+	for _, name := range []string{"p.png", "l.png"} {
+		data, _ := os.ReadFile(name)
+		if config, err := png.DecodeConfig(bytes.NewReader(data)); err != nil || config.Width != 161 {
+			t.Errorf("%s is %d wide (%v)", name, config.Width, err)
+		}
 	}
 }
 

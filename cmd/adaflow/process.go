@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/adaflow/adaflow/capture"
 	"github.com/adaflow/adaflow/internal/batch"
 	"github.com/adaflow/adaflow/internal/cluster"
 	"github.com/adaflow/adaflow/internal/config"
@@ -66,6 +67,12 @@ func (c *processCommand) Run(ctx context.Context) error {
 	}
 	if slices.ContainsFunc(c.Inputs, func(input string) bool { return strings.Contains(input, "://") }) {
 		return usageError{errors.New("process reads only from the disk: download the video, or give a stream to serve or analyze")}
+	}
+	if info, err := os.Stat(c.Output); capture.IsVideo(c.Output) && (err != nil || !info.IsDir()) {
+		return usageError{errors.New("-o names a folder, not a file: the video is written as DIR/NAME/flow.mp4")}
+	}
+	if (c.View != viz.Flow || c.Scale != 0) && !slices.Contains(c.Format, batch.Video) {
+		return usageError{errors.New("--view and --scale are for the video: add it to --format, as in video,flo")}
 	}
 	if c.Cancel && c.Cluster == "" {
 		return usageError{errors.New("--cancel needs --cluster")}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"image"
 
@@ -15,7 +16,7 @@ import (
 
 type segmentCommand struct {
 	Input      string  `arg:"" help:"A picture, or a flow field as .flo or .npy."`
-	Output     string  `short:"o" required:"" placeholder:"OUT.png" help:"Write each pixel's label here, as grey levels 0, 1, 2, …"`
+	Output     string  `short:"o" placeholder:"OUT.png" help:"Write each pixel's label here, as grey levels 0, 1, 2, …"`
 	Labels     int     `default:"4" placeholder:"N" help:"The number of labels, from 2 to 64 (default: ${default})."`
 	Picture    string  `placeholder:"FILE" help:"Write the regions in their mean colours here, as .png, .tif or .jpg."`
 	Smoothness float32 `default:"1" help:"Above 1 gives larger and rounder regions, and below 1 more detail."`
@@ -24,6 +25,9 @@ type segmentCommand struct {
 
 // Validate is called by kong, so that a wrong name is found before any work is done.
 func (c *segmentCommand) Validate() error {
+	if c.Input != "" && c.Output+c.Picture+c.Lambda+c.Energy == "" && !c.JSON { // kong reports a missing argument
+		return errors.New("nothing to write: give -o OUT.png, --picture, --lambda, --energy or --json")
+	}
 	return c.check([]string{c.Input}, outputFile{"-o", c.Output, []string{".png"}}, outputFile{"--picture", c.Picture, pictureEndings})
 }
 
@@ -51,8 +55,10 @@ func (c *segmentCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := writeImage(c.Output, &image.Gray{Pix: result.Labels, Stride: size.X, Rect: image.Rectangle{Max: size}}); err != nil {
-		return err
+	if c.Output != "" {
+		if err := writeImage(c.Output, &image.Gray{Pix: result.Labels, Stride: size.X, Rect: image.Rectangle{Max: size}}); err != nil {
+			return err
+		}
 	}
 	if c.Picture != "" {
 		result.Paint(planes)

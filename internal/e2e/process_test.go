@@ -146,7 +146,8 @@ func TestBadFilesAreNamedAndTheRestGoOn(t *testing.T) {
 	if p.names("out") != "good short" || len(p.table("out/short")["index"]) < 50 || !strings.Contains(p.read("out/short/manifest.json"), "cut short") {
 		t.Errorf("the outputs are %s", p.names("out"))
 	}
-	for _, flags := range []string{"--size 0x0", "--size 9000x9", "--step 0", "--format gif", "--start 2 --end 1", "--shard 3/2", "--rate NaN", "--cancel", "--sequence-rate 30"} {
+	for _, flags := range []string{"--size 0x0", "--size 9000x9", "--step 0", "--format gif", "--start 2 --end 1", "--shard 3/2", "--rate NaN", "--cancel",
+		"--sequence-rate 30", "--format flo --view overlay", "-o flow.mp4"} {
 		p.adaflow("process good.y4m -o never " + flags).expect(2)
 	}
 }
