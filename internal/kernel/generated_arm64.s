@@ -2,7 +2,7 @@
 
 #include "textflag.h"
 
-TEXT ·runAddTrendNEON(SB), 0, $64-16
+TEXT ·runAddTrendNEON(SB), 0, $112-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -150,7 +150,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runAssembleNEON(SB), 0, $80-16
+TEXT ·runAssembleNEON(SB), 0, $256-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -277,13 +277,13 @@ row:
 	MOVD (R5)(R6<<3), R6
 	MOVD 848(R0), R5
 	ADD R6, R5
-	MOVD R5, 0(R4)
+	MOVD R5, 168(R4)
 	ADD $0, R3, R6
 	MOVD 912(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 904(R0), R5
 	ADD R6, R5
-	MOVD R5, 8(R4)
+	MOVD R5, 176(R4)
 	MOVD 0(R1), R2
 
 vector:
@@ -406,10 +406,10 @@ vector:
 	WORD $0x4eabcc02 // fmls.4s v2, v0, v11
 	WORD $0x6e2bdc21 // fmul.4s v1, v1, v11
 	WORD $0x4ea9cc01 // fmls.4s v1, v0, v9
-	MOVD 0(R4), R5
+	MOVD 168(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ F2, 0(R5)
-	MOVD 8(R4), R5
+	MOVD 176(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ F1, 0(R5)
 	ADD $4, R2
@@ -440,7 +440,7 @@ vector:
 	FMOVQ F0, -48(R5)
 	FMOVQ F0, -32(R5)
 	FMOVQ F0, -16(R5)
-	MOVD 0(R4), R5
+	MOVD 168(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
@@ -448,7 +448,7 @@ vector:
 	FMOVQ F0, -48(R5)
 	FMOVQ F0, -32(R5)
 	FMOVQ F0, -16(R5)
-	MOVD 8(R4), R5
+	MOVD 176(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
@@ -483,7 +483,7 @@ leftDone:
 	FMOVQ F0, 16(R5)
 	FMOVQ F0, 32(R5)
 	FMOVQ F0, 48(R5)
-	MOVD 0(R4), R5
+	MOVD 168(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
@@ -491,7 +491,7 @@ leftDone:
 	FMOVQ F0, 16(R5)
 	FMOVQ F0, 32(R5)
 	FMOVQ F0, 48(R5)
-	MOVD 8(R4), R5
+	MOVD 176(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
@@ -507,7 +507,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runAssembleScalarNEON(SB), 0, $64-16
+TEXT ·runAssembleScalarNEON(SB), 0, $160-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -659,7 +659,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runBlurByteRowNEON(SB), 0, $64-16
+TEXT ·runBlurByteRowNEON(SB), 0, $96-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -741,7 +741,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runBlurColumnNEON(SB), 0, $64-16
+TEXT ·runBlurColumnNEON(SB), 0, $128-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -840,7 +840,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runBlurRowNEON(SB), 0, $64-16
+TEXT ·runBlurRowNEON(SB), 0, $96-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -910,7 +910,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runCarryNEON(SB), 0, $80-16
+TEXT ·runCarryNEON(SB), 0, $112-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -970,22 +970,22 @@ vector:
 	VLD1R (R5), [V6.S4]
 	WORD $0x4ea69ca5 // mul.4s v5, v5, v6
 	WORD $0x4ea484a4 // add.4s v4, v5, v4
-	FMOVQ F4, 0(R4)
+	FMOVQ F4, 32(R4)
 	MOVD 0(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F5
 	MOVD 0(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F6
 	WORD $0x4e8638a5 // zip1.4s v5, v5, v6
 	MOVD 0(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F6
 	MOVD 0(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F4
 	WORD $0x4e8438c4 // zip1.4s v4, v6, v4
@@ -1002,22 +1002,22 @@ vector:
 	VLD1R (R5), [V4.S4]
 	WORD $0x4ea49c63 // mul.4s v3, v3, v4
 	WORD $0x4ea08460 // add.4s v0, v3, v0
-	FMOVQ F0, 0(R4)
+	FMOVQ F0, 32(R4)
 	MOVD 56(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F3
 	MOVD 56(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F4
 	WORD $0x4e843863 // zip1.4s v3, v3, v4
 	MOVD 56(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F4
 	MOVD 56(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F0
 	WORD $0x4e803880 // zip1.4s v0, v4, v0
@@ -1078,22 +1078,22 @@ vector:
 	WORD $0x4eb96cc6 // smin.4s v6, v6, v25
 	WORD $0x4eba9cc6 // mul.4s v6, v6, v26
 	WORD $0x4ea384c6 // add.4s v6, v6, v3
-	FMOVQ F6, 0(R4)
+	FMOVQ F6, 32(R4)
 	MOVD 112(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F10
 	MOVD 112(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F13
 	WORD $0x4e8d394e // zip1.4s v14, v10, v13
 	MOVD 112(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F15
 	MOVD 112(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F6
 	WORD $0x4e8639f0 // zip1.4s v16, v15, v6
@@ -1115,22 +1115,22 @@ vector:
 	WORD $0x4eb96cc6 // smin.4s v6, v6, v25
 	WORD $0x4eba9cc6 // mul.4s v6, v6, v26
 	WORD $0x4ea384c6 // add.4s v6, v6, v3
-	FMOVQ F6, 0(R4)
+	FMOVQ F6, 32(R4)
 	MOVD 112(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F10
 	MOVD 112(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F13
 	WORD $0x4e8d394e // zip1.4s v14, v10, v13
 	MOVD 112(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F15
 	MOVD 112(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F6
 	WORD $0x4e8639f0 // zip1.4s v16, v15, v6
@@ -1153,22 +1153,22 @@ vector:
 	WORD $0x4eb96cc6 // smin.4s v6, v6, v25
 	WORD $0x4eba9cc6 // mul.4s v6, v6, v26
 	WORD $0x4ea384c6 // add.4s v6, v6, v3
-	FMOVQ F6, 0(R4)
+	FMOVQ F6, 32(R4)
 	MOVD 112(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F8
 	MOVD 112(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F10
 	WORD $0x4e8a390d // zip1.4s v13, v8, v10
 	MOVD 112(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F14
 	MOVD 112(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F6
 	WORD $0x4e8639cf // zip1.4s v15, v14, v6
@@ -1193,22 +1193,22 @@ vector:
 	WORD $0x4eb96c00 // smin.4s v0, v0, v25
 	WORD $0x4eba9c00 // mul.4s v0, v0, v26
 	WORD $0x4ea38400 // add.4s v0, v0, v3
-	FMOVQ F0, 0(R4)
+	FMOVQ F0, 32(R4)
 	MOVD 112(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F3
 	MOVD 112(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F6
 	WORD $0x4e863867 // zip1.4s v7, v3, v6
 	MOVD 112(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F8
 	MOVD 112(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F0
 	WORD $0x4e803909 // zip1.4s v9, v8, v0
@@ -1265,7 +1265,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runChallengeNEON(SB), 0, $64-16
+TEXT ·runChallengeNEON(SB), 0, $144-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -1444,7 +1444,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runChooseNEON(SB), 0, $64-16
+TEXT ·runChooseNEON(SB), 0, $176-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -1648,7 +1648,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runCompareNEON(SB), 0, $80-16
+TEXT ·runCompareNEON(SB), 0, $160-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -1793,22 +1793,22 @@ vector:
 	WORD $0x4eb76d08 // smin.4s v8, v8, v23
 	WORD $0x4eb89d08 // mul.4s v8, v8, v24
 	WORD $0x4ea78507 // add.4s v7, v8, v7
-	FMOVQ F7, 0(R4)
+	FMOVQ F7, 80(R4)
 	MOVD 176(R0), R6
-	MOVW 0(R4), R5
+	MOVW 80(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F8
 	MOVD 176(R0), R6
-	MOVW 4(R4), R5
+	MOVW 84(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F10
 	WORD $0x4e8a3908 // zip1.4s v8, v8, v10
 	MOVD 176(R0), R6
-	MOVW 8(R4), R5
+	MOVW 88(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F10
 	MOVD 176(R0), R6
-	MOVW 12(R4), R5
+	MOVW 92(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F7
 	WORD $0x4e873947 // zip1.4s v7, v10, v7
@@ -1859,22 +1859,22 @@ vector:
 	WORD $0x4eb76c63 // smin.4s v3, v3, v23
 	WORD $0x4eb89c63 // mul.4s v3, v3, v24
 	WORD $0x4ea18461 // add.4s v1, v3, v1
-	FMOVQ F1, 0(R4)
+	FMOVQ F1, 80(R4)
 	MOVD 176(R0), R6
-	MOVW 0(R4), R5
+	MOVW 80(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F3
 	MOVD 176(R0), R6
-	MOVW 4(R4), R5
+	MOVW 84(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F4
 	WORD $0x4e843863 // zip1.4s v3, v3, v4
 	MOVD 176(R0), R6
-	MOVW 8(R4), R5
+	MOVW 88(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F4
 	MOVD 176(R0), R6
-	MOVW 12(R4), R5
+	MOVW 92(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F1
 	WORD $0x4e813881 // zip1.4s v1, v4, v1
@@ -1923,7 +1923,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runConstrainNEON(SB), 0, $64-16
+TEXT ·runConstrainNEON(SB), 0, $160-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -2085,7 +2085,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runCopyNEON(SB), 0, $64-16
+TEXT ·runCopyNEON(SB), 0, $96-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -2144,7 +2144,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runDescribeNEON(SB), 0, $64-16
+TEXT ·runDescribeNEON(SB), 0, $112-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -2283,7 +2283,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runDetailNEON(SB), 0, $64-16
+TEXT ·runDetailNEON(SB), 0, $128-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -2487,7 +2487,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runDoubleNEON(SB), 0, $64-16
+TEXT ·runDoubleNEON(SB), 0, $112-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -2585,7 +2585,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runDoubtNEON(SB), 0, $64-16
+TEXT ·runDoubtNEON(SB), 0, $144-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -2727,7 +2727,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runDrawTrendNEON(SB), 0, $64-16
+TEXT ·runDrawTrendNEON(SB), 0, $96-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -2859,7 +2859,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runElectNEON(SB), 0, $64-16
+TEXT ·runElectNEON(SB), 0, $144-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -2994,7 +2994,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runFillNEON(SB), 0, $64-16
+TEXT ·runFillNEON(SB), 0, $96-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -3048,7 +3048,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runFitLabelNEON(SB), 0, $64-16
+TEXT ·runFitLabelNEON(SB), 0, $160-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -3218,7 +3218,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runFlowCostNEON(SB), 0, $64-16
+TEXT ·runFlowCostNEON(SB), 0, $160-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -3386,7 +3386,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runGuessNEON(SB), 0, $64-16
+TEXT ·runGuessNEON(SB), 0, $128-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -3498,7 +3498,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runHalveNEON(SB), 0, $64-16
+TEXT ·runHalveNEON(SB), 0, $128-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -3644,7 +3644,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runHalveAnyNEON(SB), 0, $64-16
+TEXT ·runHalveAnyNEON(SB), 0, $128-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -3788,7 +3788,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runHalveBytesNEON(SB), 0, $64-16
+TEXT ·runHalveBytesNEON(SB), 0, $128-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -3936,7 +3936,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runHoldToRowNEON(SB), 0, $64-16
+TEXT ·runHoldToRowNEON(SB), 0, $176-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -4100,7 +4100,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runJudgePictureNEON(SB), 0, $64-16
+TEXT ·runJudgePictureNEON(SB), 0, $128-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -4251,7 +4251,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runJudgeSplitNEON(SB), 0, $64-16
+TEXT ·runJudgeSplitNEON(SB), 0, $144-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -4405,7 +4405,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runLambdaNEON(SB), 0, $64-16
+TEXT ·runLambdaNEON(SB), 0, $160-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -4567,7 +4567,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runLastSweepNEON(SB), 0, $80-16
+TEXT ·runLastSweepNEON(SB), 0, $240-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -4686,7 +4686,7 @@ row:
 	MOVD (R5)(R6<<3), R6
 	MOVD 672(R0), R5
 	ADD R6, R5
-	MOVD R5, 0(R4)
+	MOVD R5, 168(R4)
 	MOVD 0(R1), R2
 
 vector:
@@ -4760,7 +4760,7 @@ vector:
 	WORD $0x4e21d441 // fadd.4s v1, v2, v1
 	ADD R2<<2, R26, R5
 	FMOVQ F0, 0(R5)
-	MOVD 0(R4), R5
+	MOVD 168(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ F1, 0(R5)
 	ADD $4, R2
@@ -4777,7 +4777,7 @@ vector:
 	FMOVQ F0, -48(R5)
 	FMOVQ F0, -32(R5)
 	FMOVQ F0, -16(R5)
-	MOVD 0(R4), R5
+	MOVD 168(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
@@ -4798,7 +4798,7 @@ leftDone:
 	FMOVQ F0, 16(R5)
 	FMOVQ F0, 32(R5)
 	FMOVQ F0, 48(R5)
-	MOVD 0(R4), R5
+	MOVD 168(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
@@ -4814,7 +4814,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runLastSweepScalarNEON(SB), 0, $64-16
+TEXT ·runLastSweepScalarNEON(SB), 0, $176-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -4964,7 +4964,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runLikenNEON(SB), 0, $64-16
+TEXT ·runLikenNEON(SB), 0, $144-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -5079,7 +5079,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runLineariseNEON(SB), 0, $64-16
+TEXT ·runLineariseNEON(SB), 0, $224-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -5469,7 +5469,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runMedianNEON(SB), 0, $64-16
+TEXT ·runMedianNEON(SB), 0, $112-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -5584,7 +5584,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runMisfitNEON(SB), 0, $64-16
+TEXT ·runMisfitNEON(SB), 0, $160-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -5705,7 +5705,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runMixNEON(SB), 0, $64-16
+TEXT ·runMixNEON(SB), 0, $112-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -5790,7 +5790,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runPollNEON(SB), 0, $288-16
+TEXT ·runPollNEON(SB), 0, $448-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -5915,163 +5915,163 @@ row:
 	MOVD (R5)(R6<<3), R6
 	MOVD 1064(R0), R5
 	ADD R6, R5
-	MOVD R5, 0(R4)
+	MOVD R5, 168(R4)
 	ADD $0, R3, R6
 	MOVD 1128(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1120(R0), R5
 	ADD R6, R5
-	MOVD R5, 8(R4)
+	MOVD R5, 176(R4)
 	ADD $0, R3, R6
 	MOVD 1184(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1176(R0), R5
 	ADD R6, R5
-	MOVD R5, 16(R4)
+	MOVD R5, 184(R4)
 	ADD $0, R3, R6
 	MOVD 1240(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1232(R0), R5
 	ADD R6, R5
-	MOVD R5, 24(R4)
+	MOVD R5, 192(R4)
 	ADD $0, R3, R6
 	MOVD 1296(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1288(R0), R5
 	ADD R6, R5
-	MOVD R5, 32(R4)
+	MOVD R5, 200(R4)
 	ADD $0, R3, R6
 	MOVD 1352(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1344(R0), R5
 	ADD R6, R5
-	MOVD R5, 40(R4)
+	MOVD R5, 208(R4)
 	ADD $0, R3, R6
 	MOVD 1408(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1400(R0), R5
 	ADD R6, R5
-	MOVD R5, 48(R4)
+	MOVD R5, 216(R4)
 	ADD $0, R3, R6
 	MOVD 1464(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1456(R0), R5
 	ADD R6, R5
-	MOVD R5, 56(R4)
+	MOVD R5, 224(R4)
 	ADD $0, R3, R6
 	MOVD 1520(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1512(R0), R5
 	ADD R6, R5
-	MOVD R5, 64(R4)
+	MOVD R5, 232(R4)
 	ADD $0, R3, R6
 	MOVD 1576(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1568(R0), R5
 	ADD R6, R5
-	MOVD R5, 72(R4)
+	MOVD R5, 240(R4)
 	ADD $0, R3, R6
 	MOVD 1632(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1624(R0), R5
 	ADD R6, R5
-	MOVD R5, 80(R4)
+	MOVD R5, 248(R4)
 	ADD $0, R3, R6
 	MOVD 1688(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1680(R0), R5
 	ADD R6, R5
-	MOVD R5, 88(R4)
+	MOVD R5, 256(R4)
 	ADD $0, R3, R6
 	MOVD 1744(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1736(R0), R5
 	ADD R6, R5
-	MOVD R5, 96(R4)
+	MOVD R5, 264(R4)
 	ADD $0, R3, R6
 	MOVD 1800(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1792(R0), R5
 	ADD R6, R5
-	MOVD R5, 104(R4)
+	MOVD R5, 272(R4)
 	ADD $0, R3, R6
 	MOVD 1856(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1848(R0), R5
 	ADD R6, R5
-	MOVD R5, 112(R4)
+	MOVD R5, 280(R4)
 	ADD $0, R3, R6
 	MOVD 1912(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1904(R0), R5
 	ADD R6, R5
-	MOVD R5, 120(R4)
+	MOVD R5, 288(R4)
 	ADD $0, R3, R6
 	MOVD 1968(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1960(R0), R5
 	ADD R6, R5
-	MOVD R5, 128(R4)
+	MOVD R5, 296(R4)
 	ADD $0, R3, R6
 	MOVD 2024(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 2016(R0), R5
 	ADD R6, R5
-	MOVD R5, 136(R4)
+	MOVD R5, 304(R4)
 	ADD $0, R3, R6
 	MOVD 2080(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 2072(R0), R5
 	ADD R6, R5
-	MOVD R5, 144(R4)
+	MOVD R5, 312(R4)
 	ADD $0, R3, R6
 	MOVD 2136(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 2128(R0), R5
 	ADD R6, R5
-	MOVD R5, 152(R4)
+	MOVD R5, 320(R4)
 	ADD $0, R3, R6
 	MOVD 2192(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 2184(R0), R5
 	ADD R6, R5
-	MOVD R5, 160(R4)
+	MOVD R5, 328(R4)
 	ADD $0, R3, R6
 	MOVD 2248(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 2240(R0), R5
 	ADD R6, R5
-	MOVD R5, 168(R4)
+	MOVD R5, 336(R4)
 	ADD $0, R3, R6
 	MOVD 2304(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 2296(R0), R5
 	ADD R6, R5
-	MOVD R5, 176(R4)
+	MOVD R5, 344(R4)
 	ADD $0, R3, R6
 	MOVD 2360(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 2352(R0), R5
 	ADD R6, R5
-	MOVD R5, 184(R4)
+	MOVD R5, 352(R4)
 	ADD $0, R3, R6
 	MOVD 2416(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 2408(R0), R5
 	ADD R6, R5
-	MOVD R5, 192(R4)
+	MOVD R5, 360(R4)
 	ADD $0, R3, R6
 	MOVD 2472(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 2464(R0), R5
 	ADD R6, R5
-	MOVD R5, 200(R4)
+	MOVD R5, 368(R4)
 	ADD $0, R3, R6
 	MOVD 2528(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 2520(R0), R5
 	ADD R6, R5
-	MOVD R5, 208(R4)
+	MOVD R5, 376(R4)
 	MOVD 0(R1), R2
 
 vector:
@@ -6156,7 +6156,7 @@ vector:
 	FMOVQ 0(R5), F10
 	WORD $0x4ea6d54a // fsub.4s v10, v10, v6
 	WORD $0x6e2add4a // fmul.4s v10, v10, v10
-	MOVD 0(R4), R5
+	MOVD 168(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F11
 	WORD $0x4ea8d56b // fsub.4s v11, v11, v8
@@ -6169,24 +6169,24 @@ vector:
 	WORD $0x6e27dce7 // fmul.4s v7, v7, v7
 	WORD $0x6e27dd27 // fmul.4s v7, v9, v7
 	WORD $0x4e27d463 // fadd.4s v3, v3, v7
-	MOVD 16(R4), R5
+	MOVD 184(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F9
 	WORD $0x6e29df49 // fmul.4s v9, v26, v9
 	VMOV V27.B16, V10.B16
 	WORD $0x4e29cd2a // fmla.4s v10, v9, v9
-	MOVD 24(R4), R5
+	MOVD 192(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F9
 	WORD $0x4ea4d529 // fsub.4s v9, v9, v4
 	WORD $0x6e29dd29 // fmul.4s v9, v9, v9
 	WORD $0x6e29dfa9 // fmul.4s v9, v29, v9
-	MOVD 32(R4), R5
+	MOVD 200(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F11
 	WORD $0x4ea6d56b // fsub.4s v11, v11, v6
 	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
-	MOVD 40(R4), R5
+	MOVD 208(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F12
 	WORD $0x4ea8d58c // fsub.4s v12, v12, v8
@@ -6199,24 +6199,24 @@ vector:
 	WORD $0x6e29dd29 // fmul.4s v9, v9, v9
 	WORD $0x6e29dd49 // fmul.4s v9, v10, v9
 	WORD $0x4e29d463 // fadd.4s v3, v3, v9
-	MOVD 56(R4), R5
+	MOVD 224(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F10
 	WORD $0x6e2adf4a // fmul.4s v10, v26, v10
 	VMOV V27.B16, V11.B16
 	WORD $0x4e2acd4b // fmla.4s v11, v10, v10
-	MOVD 64(R4), R5
+	MOVD 232(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F10
 	WORD $0x4ea4d54a // fsub.4s v10, v10, v4
 	WORD $0x6e2add4a // fmul.4s v10, v10, v10
 	WORD $0x6e2adfaa // fmul.4s v10, v29, v10
-	MOVD 72(R4), R5
+	MOVD 240(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F12
 	WORD $0x4ea6d58c // fsub.4s v12, v12, v6
 	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
-	MOVD 80(R4), R5
+	MOVD 248(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F13
 	WORD $0x4ea8d5ad // fsub.4s v13, v13, v8
@@ -6229,24 +6229,24 @@ vector:
 	WORD $0x6e2add4a // fmul.4s v10, v10, v10
 	WORD $0x6e2add6a // fmul.4s v10, v11, v10
 	WORD $0x4e2ad463 // fadd.4s v3, v3, v10
-	MOVD 96(R4), R5
+	MOVD 264(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F11
 	WORD $0x6e2bdf4b // fmul.4s v11, v26, v11
 	VMOV V27.B16, V12.B16
 	WORD $0x4e2bcd6c // fmla.4s v12, v11, v11
-	MOVD 104(R4), R5
+	MOVD 272(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F11
 	WORD $0x4ea4d56b // fsub.4s v11, v11, v4
 	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
 	WORD $0x6e2bdfab // fmul.4s v11, v29, v11
-	MOVD 112(R4), R5
+	MOVD 280(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F13
 	WORD $0x4ea6d5ad // fsub.4s v13, v13, v6
 	WORD $0x6e2dddad // fmul.4s v13, v13, v13
-	MOVD 120(R4), R5
+	MOVD 288(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F14
 	WORD $0x4ea8d5ce // fsub.4s v14, v14, v8
@@ -6259,24 +6259,24 @@ vector:
 	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
 	WORD $0x6e2bdd8b // fmul.4s v11, v12, v11
 	WORD $0x4e2bd463 // fadd.4s v3, v3, v11
-	MOVD 136(R4), R5
+	MOVD 304(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F12
 	WORD $0x6e2cdf4c // fmul.4s v12, v26, v12
 	VMOV V27.B16, V13.B16
 	WORD $0x4e2ccd8d // fmla.4s v13, v12, v12
-	MOVD 144(R4), R5
+	MOVD 312(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F12
 	WORD $0x4ea4d58c // fsub.4s v12, v12, v4
 	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
 	WORD $0x6e2cdfac // fmul.4s v12, v29, v12
-	MOVD 152(R4), R5
+	MOVD 320(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F14
 	WORD $0x4ea6d5ce // fsub.4s v14, v14, v6
 	WORD $0x6e2eddce // fmul.4s v14, v14, v14
-	MOVD 160(R4), R5
+	MOVD 328(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F15
 	WORD $0x4ea8d5ef // fsub.4s v15, v15, v8
@@ -6289,24 +6289,24 @@ vector:
 	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
 	WORD $0x6e2cddac // fmul.4s v12, v13, v12
 	WORD $0x4e2cd463 // fadd.4s v3, v3, v12
-	MOVD 176(R4), R5
+	MOVD 344(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F13
 	WORD $0x6e2ddf4d // fmul.4s v13, v26, v13
 	VMOV V27.B16, V14.B16
 	WORD $0x4e2dcdae // fmla.4s v14, v13, v13
-	MOVD 184(R4), R5
+	MOVD 352(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F13
 	WORD $0x4ea4d5a4 // fsub.4s v4, v13, v4
 	WORD $0x6e24dc84 // fmul.4s v4, v4, v4
 	WORD $0x6e24dfa4 // fmul.4s v4, v29, v4
-	MOVD 192(R4), R5
+	MOVD 360(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F13
 	WORD $0x4ea6d5a6 // fsub.4s v6, v13, v6
 	WORD $0x6e26dcc6 // fmul.4s v6, v6, v6
-	MOVD 200(R4), R5
+	MOVD 368(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F13
 	WORD $0x4ea8d5a8 // fsub.4s v8, v13, v8
@@ -6346,31 +6346,31 @@ vector:
 	WORD $0x6eade46e // fcmgt.4s v14, v3, v13
 	WORD $0x6e791cee // bsl.16b v14, v7, v25
 	WORD $0x4e2ed4c6 // fadd.4s v6, v6, v14
-	MOVD 8(R4), R5
+	MOVD 176(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F14
 	WORD $0x6eaee46f // fcmgt.4s v15, v3, v14
 	WORD $0x6e791d2f // bsl.16b v15, v9, v25
 	WORD $0x4e2fd4c6 // fadd.4s v6, v6, v15
-	MOVD 48(R4), R5
+	MOVD 216(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F15
 	WORD $0x6eafe470 // fcmgt.4s v16, v3, v15
 	WORD $0x6e791d50 // bsl.16b v16, v10, v25
 	WORD $0x4e30d4c6 // fadd.4s v6, v6, v16
-	MOVD 88(R4), R5
+	MOVD 256(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F16
 	WORD $0x6eb0e471 // fcmgt.4s v17, v3, v16
 	WORD $0x6e791d71 // bsl.16b v17, v11, v25
 	WORD $0x4e31d4c6 // fadd.4s v6, v6, v17
-	MOVD 128(R4), R5
+	MOVD 296(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F17
 	WORD $0x6eb1e472 // fcmgt.4s v18, v3, v17
 	WORD $0x6e791d92 // bsl.16b v18, v12, v25
 	WORD $0x4e32d4c6 // fadd.4s v6, v6, v18
-	MOVD 168(R4), R5
+	MOVD 336(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F18
 	WORD $0x6eb2e473 // fcmgt.4s v19, v3, v18
@@ -6616,7 +6616,7 @@ vector:
 	WORD $0x6ea1e400 // fcmgt.4s v0, v0, v1
 	WORD $0x4e33f681 // fmax.4s v1, v20, v19
 	WORD $0x6e741c20 // bsl.16b v0, v1, v20
-	MOVD 208(R4), R5
+	MOVD 376(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ F0, 0(R5)
 	ADD $4, R2
@@ -6626,7 +6626,7 @@ vector:
 	MOVD 0(R1), R2
 	CMP $0, R2
 	BNE leftDone
-	MOVD 208(R4), R5
+	MOVD 376(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
@@ -6640,7 +6640,7 @@ leftDone:
 	MOVD 32(R1), R5
 	CMP R5, R2
 	BNE rightDone
-	MOVD 208(R4), R5
+	MOVD 376(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
@@ -6656,7 +6656,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runPoolAlikeNEON(SB), 0, $64-16
+TEXT ·runPoolAlikeNEON(SB), 0, $224-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -6890,7 +6890,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runPoolMisfitsNEON(SB), 0, $64-16
+TEXT ·runPoolMisfitsNEON(SB), 0, $144-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -7036,7 +7036,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runPoolWideNEON(SB), 0, $64-16
+TEXT ·runPoolWideNEON(SB), 0, $112-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -7132,7 +7132,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runPreferNEON(SB), 0, $64-16
+TEXT ·runPreferNEON(SB), 0, $160-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -7373,7 +7373,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runProbeNEON(SB), 0, $80-16
+TEXT ·runProbeNEON(SB), 0, $160-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -7475,22 +7475,22 @@ vector:
 	WORD $0x4ebb6c84 // smin.4s v4, v4, v27
 	WORD $0x4ebc9c84 // mul.4s v4, v4, v28
 	WORD $0x4ea38483 // add.4s v3, v4, v3
-	FMOVQ F3, 0(R4)
+	FMOVQ F3, 80(R4)
 	MOVD 184(R0), R6
-	MOVW 0(R4), R5
+	MOVW 80(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F5
 	MOVD 184(R0), R6
-	MOVW 4(R4), R5
+	MOVW 84(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F6
 	WORD $0x4e8638a5 // zip1.4s v5, v5, v6
 	MOVD 184(R0), R6
-	MOVW 8(R4), R5
+	MOVW 88(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F6
 	MOVD 184(R0), R6
-	MOVW 12(R4), R5
+	MOVW 92(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F3
 	WORD $0x4e8338c3 // zip1.4s v3, v6, v3
@@ -7514,22 +7514,22 @@ vector:
 	WORD $0x4eb46443 // smax.4s v3, v2, v20
 	WORD $0x4eb56c63 // smin.4s v3, v3, v21
 	WORD $0x4ea38483 // add.4s v3, v4, v3
-	FMOVQ F3, 0(R4)
+	FMOVQ F3, 80(R4)
 	MOVD 184(R0), R6
-	MOVW 0(R4), R5
+	MOVW 80(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F6
 	MOVD 184(R0), R6
-	MOVW 4(R4), R5
+	MOVW 84(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F7
 	WORD $0x4e8738c6 // zip1.4s v6, v6, v7
 	MOVD 184(R0), R6
-	MOVW 8(R4), R5
+	MOVW 88(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F7
 	MOVD 184(R0), R6
-	MOVW 12(R4), R5
+	MOVW 92(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F3
 	WORD $0x4e8338e3 // zip1.4s v3, v7, v3
@@ -7551,22 +7551,22 @@ vector:
 	WORD $0x4eb46443 // smax.4s v3, v2, v20
 	WORD $0x4eb56c63 // smin.4s v3, v3, v21
 	WORD $0x4ea38483 // add.4s v3, v4, v3
-	FMOVQ F3, 0(R4)
+	FMOVQ F3, 80(R4)
 	MOVD 184(R0), R6
-	MOVW 0(R4), R5
+	MOVW 80(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F6
 	MOVD 184(R0), R6
-	MOVW 4(R4), R5
+	MOVW 84(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F7
 	WORD $0x4e8738c6 // zip1.4s v6, v6, v7
 	MOVD 184(R0), R6
-	MOVW 8(R4), R5
+	MOVW 88(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F7
 	MOVD 184(R0), R6
-	MOVW 12(R4), R5
+	MOVW 92(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F3
 	WORD $0x4e8338e3 // zip1.4s v3, v7, v3
@@ -7588,22 +7588,22 @@ vector:
 	WORD $0x4eb46401 // smax.4s v1, v0, v20
 	WORD $0x4eb56c21 // smin.4s v1, v1, v21
 	WORD $0x4ea18481 // add.4s v1, v4, v1
-	FMOVQ F1, 0(R4)
+	FMOVQ F1, 80(R4)
 	MOVD 184(R0), R6
-	MOVW 0(R4), R5
+	MOVW 80(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F2
 	MOVD 184(R0), R6
-	MOVW 4(R4), R5
+	MOVW 84(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F3
 	WORD $0x4e833842 // zip1.4s v2, v2, v3
 	MOVD 184(R0), R6
-	MOVW 8(R4), R5
+	MOVW 88(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F3
 	MOVD 184(R0), R6
-	MOVW 12(R4), R5
+	MOVW 92(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F1
 	WORD $0x4e813861 // zip1.4s v1, v3, v1
@@ -7694,7 +7694,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runProductNEON(SB), 0, $64-16
+TEXT ·runProductNEON(SB), 0, $112-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -7761,7 +7761,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runProjectNEON(SB), 0, $64-16
+TEXT ·runProjectNEON(SB), 0, $112-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -7831,7 +7831,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runRecallNEON(SB), 0, $80-16
+TEXT ·runRecallNEON(SB), 0, $128-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -7918,22 +7918,22 @@ vector:
 	WORD $0x4eb26ca7 // smin.4s v7, v5, v18
 	WORD $0x4eb39ce7 // mul.4s v7, v7, v19
 	WORD $0x4ea684e6 // add.4s v6, v7, v6
-	FMOVQ F6, 0(R4)
+	FMOVQ F6, 48(R4)
 	MOVD 0(R0), R6
-	MOVW 0(R4), R5
+	MOVW 48(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F7
 	MOVD 0(R0), R6
-	MOVW 4(R4), R5
+	MOVW 52(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F8
 	WORD $0x4e8838e7 // zip1.4s v7, v7, v8
 	MOVD 0(R0), R6
-	MOVW 8(R4), R5
+	MOVW 56(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F8
 	MOVD 0(R0), R6
-	MOVW 12(R4), R5
+	MOVW 60(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F6
 	WORD $0x4e863906 // zip1.4s v6, v8, v6
@@ -7942,22 +7942,22 @@ vector:
 	WORD $0x4eb56ca5 // smin.4s v5, v5, v21
 	WORD $0x4eb69ca5 // mul.4s v5, v5, v22
 	WORD $0x4ea484a4 // add.4s v4, v5, v4
-	FMOVQ F4, 0(R4)
+	FMOVQ F4, 48(R4)
 	MOVD 56(R0), R6
-	MOVW 0(R4), R5
+	MOVW 48(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F5
 	MOVD 56(R0), R6
-	MOVW 4(R4), R5
+	MOVW 52(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F7
 	WORD $0x4e8738a5 // zip1.4s v5, v5, v7
 	MOVD 56(R0), R6
-	MOVW 8(R4), R5
+	MOVW 56(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F7
 	MOVD 56(R0), R6
-	MOVW 12(R4), R5
+	MOVW 60(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F4
 	WORD $0x4e8438e4 // zip1.4s v4, v7, v4
@@ -7972,22 +7972,22 @@ vector:
 	WORD $0x4eb26c87 // smin.4s v7, v4, v18
 	WORD $0x4eb39ce7 // mul.4s v7, v7, v19
 	WORD $0x4ea684e6 // add.4s v6, v7, v6
-	FMOVQ F6, 0(R4)
+	FMOVQ F6, 48(R4)
 	MOVD 0(R0), R6
-	MOVW 0(R4), R5
+	MOVW 48(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F7
 	MOVD 0(R0), R6
-	MOVW 4(R4), R5
+	MOVW 52(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F8
 	WORD $0x4e8838e7 // zip1.4s v7, v7, v8
 	MOVD 0(R0), R6
-	MOVW 8(R4), R5
+	MOVW 56(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F8
 	MOVD 0(R0), R6
-	MOVW 12(R4), R5
+	MOVW 60(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F6
 	WORD $0x4e863906 // zip1.4s v6, v8, v6
@@ -7996,22 +7996,22 @@ vector:
 	WORD $0x4eb56c88 // smin.4s v8, v4, v21
 	WORD $0x4eb69d08 // mul.4s v8, v8, v22
 	WORD $0x4ea78507 // add.4s v7, v8, v7
-	FMOVQ F7, 0(R4)
+	FMOVQ F7, 48(R4)
 	MOVD 56(R0), R6
-	MOVW 0(R4), R5
+	MOVW 48(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F8
 	MOVD 56(R0), R6
-	MOVW 4(R4), R5
+	MOVW 52(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F9
 	WORD $0x4e893908 // zip1.4s v8, v8, v9
 	MOVD 56(R0), R6
-	MOVW 8(R4), R5
+	MOVW 56(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F9
 	MOVD 56(R0), R6
-	MOVW 12(R4), R5
+	MOVW 60(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F7
 	WORD $0x4e873927 // zip1.4s v7, v9, v7
@@ -8075,22 +8075,22 @@ vector:
 	VLD1R (R5), [V3.S4]
 	WORD $0x4ea39c42 // mul.4s v2, v2, v3
 	WORD $0x4ea18441 // add.4s v1, v2, v1
-	FMOVQ F1, 0(R4)
+	FMOVQ F1, 48(R4)
 	MOVD 112(R0), R6
-	MOVW 0(R4), R5
+	MOVW 48(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F2
 	MOVD 112(R0), R6
-	MOVW 4(R4), R5
+	MOVW 52(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F3
 	WORD $0x4e833842 // zip1.4s v2, v2, v3
 	MOVD 112(R0), R6
-	MOVW 8(R4), R5
+	MOVW 56(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F3
 	MOVD 112(R0), R6
-	MOVW 12(R4), R5
+	MOVW 60(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F1
 	WORD $0x4e813861 // zip1.4s v1, v3, v1
@@ -8161,7 +8161,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runRememberNEON(SB), 0, $64-16
+TEXT ·runRememberNEON(SB), 0, $144-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -8362,7 +8362,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runResembleNEON(SB), 0, $80-16
+TEXT ·runResembleNEON(SB), 0, $112-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -8442,22 +8442,22 @@ vector:
 	WORD $0x4eb96d08 // smin.4s v8, v8, v25
 	WORD $0x4eba9d08 // mul.4s v8, v8, v26
 	WORD $0x4ea68506 // add.4s v6, v8, v6
-	FMOVQ F6, 0(R4)
+	FMOVQ F6, 32(R4)
 	MOVD 16(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F8
 	MOVD 16(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F9
 	WORD $0x4e89790a // zip2.4s v10, v8, v9
 	MOVD 16(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F11
 	MOVD 16(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F6
 	WORD $0x4e86796c // zip2.4s v12, v11, v6
@@ -8473,22 +8473,22 @@ vector:
 	WORD $0x4eb96d08 // smin.4s v8, v8, v25
 	WORD $0x4eba9d08 // mul.4s v8, v8, v26
 	WORD $0x4ea78508 // add.4s v8, v8, v7
-	FMOVQ F8, 0(R4)
+	FMOVQ F8, 32(R4)
 	MOVD 16(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F9
 	MOVD 16(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F10
 	WORD $0x4e8a3929 // zip1.4s v9, v9, v10
 	MOVD 16(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F10
 	MOVD 16(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F8
 	WORD $0x4e883948 // zip1.4s v8, v10, v8
@@ -8498,22 +8498,22 @@ vector:
 	WORD $0x4eb96d29 // smin.4s v9, v9, v25
 	WORD $0x4eba9d29 // mul.4s v9, v9, v26
 	WORD $0x4ea78527 // add.4s v7, v9, v7
-	FMOVQ F7, 0(R4)
+	FMOVQ F7, 32(R4)
 	MOVD 16(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F9
 	MOVD 16(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F10
 	WORD $0x4e8a3929 // zip1.4s v9, v9, v10
 	MOVD 16(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F10
 	MOVD 16(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F7
 	WORD $0x4e873947 // zip1.4s v7, v10, v7
@@ -8542,22 +8542,22 @@ vector:
 	VLD1R (R5), [V11.S4]
 	WORD $0x4eab9d4a // mul.4s v10, v10, v11
 	WORD $0x4ea98549 // add.4s v9, v10, v9
-	FMOVQ F9, 0(R4)
+	FMOVQ F9, 32(R4)
 	MOVD 128(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F10
 	MOVD 128(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F11
 	WORD $0x4e8b394a // zip1.4s v10, v10, v11
 	MOVD 128(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F11
 	MOVD 128(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F9
 	WORD $0x4e893969 // zip1.4s v9, v11, v9
@@ -8578,22 +8578,22 @@ vector:
 	VLD1R (R5), [V9.S4]
 	WORD $0x4ea99ca5 // mul.4s v5, v5, v9
 	WORD $0x4ea384a3 // add.4s v3, v5, v3
-	FMOVQ F3, 0(R4)
+	FMOVQ F3, 32(R4)
 	MOVD 184(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F5
 	MOVD 184(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F9
 	WORD $0x4e8938a5 // zip1.4s v5, v5, v9
 	MOVD 184(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F9
 	MOVD 184(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F3
 	WORD $0x4e833923 // zip1.4s v3, v9, v3
@@ -8610,22 +8610,22 @@ vector:
 	WORD $0x4ebb6d29 // smin.4s v9, v9, v27
 	WORD $0x4ebc9d29 // mul.4s v9, v9, v28
 	WORD $0x4ea38523 // add.4s v3, v9, v3
-	FMOVQ F3, 0(R4)
+	FMOVQ F3, 32(R4)
 	MOVD 72(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F9
 	MOVD 72(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F10
 	WORD $0x4e8a792b // zip2.4s v11, v9, v10
 	MOVD 72(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F12
 	MOVD 72(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F3
 	WORD $0x4e83798d // zip2.4s v13, v12, v3
@@ -8641,22 +8641,22 @@ vector:
 	WORD $0x4ebb6ca5 // smin.4s v5, v5, v27
 	WORD $0x4ebc9ca5 // mul.4s v5, v5, v28
 	WORD $0x4ea084a5 // add.4s v5, v5, v0
-	FMOVQ F5, 0(R4)
+	FMOVQ F5, 32(R4)
 	MOVD 72(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F9
 	MOVD 72(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F10
 	WORD $0x4e8a3929 // zip1.4s v9, v9, v10
 	MOVD 72(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F10
 	MOVD 72(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F5
 	WORD $0x4e853945 // zip1.4s v5, v10, v5
@@ -8666,22 +8666,22 @@ vector:
 	WORD $0x4ebb6c21 // smin.4s v1, v1, v27
 	WORD $0x4ebc9c21 // mul.4s v1, v1, v28
 	WORD $0x4ea08420 // add.4s v0, v1, v0
-	FMOVQ F0, 0(R4)
+	FMOVQ F0, 32(R4)
 	MOVD 72(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F1
 	MOVD 72(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F9
 	WORD $0x4e893821 // zip1.4s v1, v1, v9
 	MOVD 72(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F9
 	MOVD 72(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F0
 	WORD $0x4e803920 // zip1.4s v0, v9, v0
@@ -8713,22 +8713,22 @@ vector:
 	WORD $0x4ebd6d6c // smin.4s v12, v11, v29
 	WORD $0x4ebe9d8c // mul.4s v12, v12, v30
 	WORD $0x4eaa858a // add.4s v10, v12, v10
-	FMOVQ F10, 0(R4)
+	FMOVQ F10, 32(R4)
 	MOVD 248(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F12
 	MOVD 248(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F13
 	WORD $0x4e8d798e // zip2.4s v14, v12, v13
 	MOVD 248(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F15
 	MOVD 248(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F10
 	WORD $0x4e8a79f0 // zip2.4s v16, v15, v10
@@ -8744,22 +8744,22 @@ vector:
 	WORD $0x4ebd6d8d // smin.4s v13, v12, v29
 	WORD $0x4ebe9dad // mul.4s v13, v13, v30
 	WORD $0x4ea985ad // add.4s v13, v13, v9
-	FMOVQ F13, 0(R4)
+	FMOVQ F13, 32(R4)
 	MOVD 248(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F14
 	MOVD 248(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F15
 	WORD $0x4e8f39ce // zip1.4s v14, v14, v15
 	MOVD 248(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F15
 	MOVD 248(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F13
 	WORD $0x4e8d39ed // zip1.4s v13, v15, v13
@@ -8769,22 +8769,22 @@ vector:
 	WORD $0x4ebd6c8e // smin.4s v14, v4, v29
 	WORD $0x4ebe9dce // mul.4s v14, v14, v30
 	WORD $0x4ea985c9 // add.4s v9, v14, v9
-	FMOVQ F9, 0(R4)
+	FMOVQ F9, 32(R4)
 	MOVD 248(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F14
 	MOVD 248(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F15
 	WORD $0x4e8f39ce // zip1.4s v14, v14, v15
 	MOVD 248(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F15
 	MOVD 248(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F9
 	WORD $0x4e8939e9 // zip1.4s v9, v15, v9
@@ -8809,22 +8809,22 @@ vector:
 	VLD1R (R5), [V13.S4]
 	WORD $0x4ead9d6b // mul.4s v11, v11, v13
 	WORD $0x4ea58565 // add.4s v5, v11, v5
-	FMOVQ F5, 0(R4)
+	FMOVQ F5, 32(R4)
 	MOVD 304(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F11
 	MOVD 304(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F14
 	WORD $0x4e8e796f // zip2.4s v15, v11, v14
 	MOVD 304(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F16
 	MOVD 304(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F5
 	WORD $0x4e857a11 // zip2.4s v17, v16, v5
@@ -8837,22 +8837,22 @@ vector:
 	WORD $0x4ebf6d89 // smin.4s v9, v12, v31
 	WORD $0x4ead9d29 // mul.4s v9, v9, v13
 	WORD $0x4ea28529 // add.4s v9, v9, v2
-	FMOVQ F9, 0(R4)
+	FMOVQ F9, 32(R4)
 	MOVD 304(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F11
 	MOVD 304(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F12
 	WORD $0x4e8c396b // zip1.4s v11, v11, v12
 	MOVD 304(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F12
 	MOVD 304(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F9
 	WORD $0x4e893989 // zip1.4s v9, v12, v9
@@ -8860,22 +8860,22 @@ vector:
 	WORD $0x4ebf6c84 // smin.4s v4, v4, v31
 	WORD $0x4ead9c84 // mul.4s v4, v4, v13
 	WORD $0x4ea28482 // add.4s v2, v4, v2
-	FMOVQ F2, 0(R4)
+	FMOVQ F2, 32(R4)
 	MOVD 304(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F4
 	MOVD 304(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F11
 	WORD $0x4e8b3884 // zip1.4s v4, v4, v11
 	MOVD 304(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F11
 	MOVD 304(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F2
 	WORD $0x4e823962 // zip1.4s v2, v11, v2
@@ -8953,7 +8953,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runReweighNEON(SB), 0, $64-16
+TEXT ·runReweighNEON(SB), 0, $192-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -9164,7 +9164,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runRoughnessNEON(SB), 0, $64-16
+TEXT ·runRoughnessNEON(SB), 0, $128-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -9274,7 +9274,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runSampleNEON(SB), 0, $80-16
+TEXT ·runSampleNEON(SB), 0, $112-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -9322,22 +9322,22 @@ vector:
 	WORD $0x4ebe6c21 // smin.4s v1, v1, v30
 	WORD $0x4ebf9c21 // mul.4s v1, v1, v31
 	WORD $0x4ea08420 // add.4s v0, v1, v0
-	FMOVQ F0, 0(R4)
+	FMOVQ F0, 32(R4)
 	MOVD 16(R0), R6
-	MOVW 0(R4), R5
+	MOVW 32(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F1
 	MOVD 16(R0), R6
-	MOVW 4(R4), R5
+	MOVW 36(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F2
 	WORD $0x4e823821 // zip1.4s v1, v1, v2
 	MOVD 16(R0), R6
-	MOVW 8(R4), R5
+	MOVW 40(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F2
 	MOVD 16(R0), R6
-	MOVW 12(R4), R5
+	MOVW 44(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F0
 	WORD $0x4e803840 // zip1.4s v0, v2, v0
@@ -9379,7 +9379,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runShortlistNEON(SB), 0, $64-16
+TEXT ·runShortlistNEON(SB), 0, $176-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -9574,7 +9574,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runShrinkGradientNEON(SB), 0, $64-16
+TEXT ·runShrinkGradientNEON(SB), 0, $160-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -9799,7 +9799,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runSoftenNEON(SB), 0, $64-16
+TEXT ·runSoftenNEON(SB), 0, $112-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -9918,7 +9918,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runSolveDataNEON(SB), 0, $64-16
+TEXT ·runSolveDataNEON(SB), 0, $192-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -10124,7 +10124,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runSolveSmoothNEON(SB), 0, $64-16
+TEXT ·runSolveSmoothNEON(SB), 0, $176-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -10303,7 +10303,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runSpreadNEON(SB), 0, $224-16
+TEXT ·runSpreadNEON(SB), 0, $384-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -10435,115 +10435,115 @@ row:
 	MOVD (R5)(R6<<3), R6
 	MOVD 1064(R0), R5
 	ADD R6, R5
-	MOVD R5, 0(R4)
+	MOVD R5, 168(R4)
 	ADD $0, R3, R6
 	MOVD 1128(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1120(R0), R5
 	ADD R6, R5
-	MOVD R5, 8(R4)
+	MOVD R5, 176(R4)
 	ADD $0, R3, R6
 	MOVD 1184(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1176(R0), R5
 	ADD R6, R5
-	MOVD R5, 16(R4)
+	MOVD R5, 184(R4)
 	ADD $0, R3, R6
 	MOVD 1240(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1232(R0), R5
 	ADD R6, R5
-	MOVD R5, 24(R4)
+	MOVD R5, 192(R4)
 	ADD $0, R3, R6
 	MOVD 1296(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1288(R0), R5
 	ADD R6, R5
-	MOVD R5, 32(R4)
+	MOVD R5, 200(R4)
 	ADD $0, R3, R6
 	MOVD 1352(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1344(R0), R5
 	ADD R6, R5
-	MOVD R5, 40(R4)
+	MOVD R5, 208(R4)
 	ADD $0, R3, R6
 	MOVD 1408(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1400(R0), R5
 	ADD R6, R5
-	MOVD R5, 48(R4)
+	MOVD R5, 216(R4)
 	ADD $0, R3, R6
 	MOVD 1464(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1456(R0), R5
 	ADD R6, R5
-	MOVD R5, 56(R4)
+	MOVD R5, 224(R4)
 	ADD $0, R3, R6
 	MOVD 1520(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1512(R0), R5
 	ADD R6, R5
-	MOVD R5, 64(R4)
+	MOVD R5, 232(R4)
 	ADD $0, R3, R6
 	MOVD 1576(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1568(R0), R5
 	ADD R6, R5
-	MOVD R5, 72(R4)
+	MOVD R5, 240(R4)
 	ADD $0, R3, R6
 	MOVD 1632(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1624(R0), R5
 	ADD R6, R5
-	MOVD R5, 80(R4)
+	MOVD R5, 248(R4)
 	ADD $0, R3, R6
 	MOVD 1688(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1680(R0), R5
 	ADD R6, R5
-	MOVD R5, 88(R4)
+	MOVD R5, 256(R4)
 	ADD $0, R3, R6
 	MOVD 1744(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1736(R0), R5
 	ADD R6, R5
-	MOVD R5, 96(R4)
+	MOVD R5, 264(R4)
 	ADD $0, R3, R6
 	MOVD 1800(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1792(R0), R5
 	ADD R6, R5
-	MOVD R5, 104(R4)
+	MOVD R5, 272(R4)
 	ADD $0, R3, R6
 	MOVD 1856(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1848(R0), R5
 	ADD R6, R5
-	MOVD R5, 112(R4)
+	MOVD R5, 280(R4)
 	ADD $0, R3, R6
 	MOVD 1912(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1904(R0), R5
 	ADD R6, R5
-	MOVD R5, 120(R4)
+	MOVD R5, 288(R4)
 	ADD $0, R3, R6
 	MOVD 1968(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1960(R0), R5
 	ADD R6, R5
-	MOVD R5, 128(R4)
+	MOVD R5, 296(R4)
 	ADD $0, R3, R6
 	MOVD 2024(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 2016(R0), R5
 	ADD R6, R5
-	MOVD R5, 136(R4)
+	MOVD R5, 304(R4)
 	ADD $0, R3, R6
 	MOVD 2080(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 2072(R0), R5
 	ADD R6, R5
-	MOVD R5, 144(R4)
+	MOVD R5, 312(R4)
 	MOVD 0(R1), R2
 
 vector:
@@ -10685,7 +10685,7 @@ vector:
 	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
 	VMOV V23.B16, V13.B16
 	WORD $0x4e29ccad // fmla.4s v13, v5, v9
-	MOVD 0(R4), R5
+	MOVD 168(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F9
 	WORD $0x4eabd529 // fsub.4s v9, v9, v11
@@ -10704,23 +10704,23 @@ vector:
 	WORD $0x4e21cd46 // fmla.4s v6, v10, v1
 	WORD $0x4e29cd47 // fmla.4s v7, v10, v9
 	WORD $0x4e2ad400 // fadd.4s v0, v0, v10
-	MOVD 8(R4), R5
+	MOVD 176(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F1
 	VMOV V3.B16, V9.B16
 	WORD $0x4e21cc29 // fmla.4s v9, v1, v1
-	MOVD 16(R4), R5
+	MOVD 184(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F10
 	WORD $0x4e2acd49 // fmla.4s v9, v10, v10
 	WORD $0x4e38f529 // fmax.4s v9, v9, v24
-	MOVD 24(R4), R5
+	MOVD 192(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F12
 	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
 	VMOV V23.B16, V13.B16
 	WORD $0x4e29ccad // fmla.4s v13, v5, v9
-	MOVD 32(R4), R5
+	MOVD 200(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F9
 	WORD $0x4eabd529 // fsub.4s v9, v9, v11
@@ -10739,23 +10739,23 @@ vector:
 	WORD $0x4e21cd46 // fmla.4s v6, v10, v1
 	WORD $0x4e29cd47 // fmla.4s v7, v10, v9
 	WORD $0x4e2ad400 // fadd.4s v0, v0, v10
-	MOVD 40(R4), R5
+	MOVD 208(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F1
 	VMOV V3.B16, V9.B16
 	WORD $0x4e21cc29 // fmla.4s v9, v1, v1
-	MOVD 48(R4), R5
+	MOVD 216(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F10
 	WORD $0x4e2acd49 // fmla.4s v9, v10, v10
 	WORD $0x4e38f529 // fmax.4s v9, v9, v24
-	MOVD 56(R4), R5
+	MOVD 224(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F12
 	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
 	VMOV V23.B16, V13.B16
 	WORD $0x4e29ccad // fmla.4s v13, v5, v9
-	MOVD 64(R4), R5
+	MOVD 232(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F9
 	WORD $0x4eabd529 // fsub.4s v9, v9, v11
@@ -10774,23 +10774,23 @@ vector:
 	WORD $0x4e21cd46 // fmla.4s v6, v10, v1
 	WORD $0x4e29cd47 // fmla.4s v7, v10, v9
 	WORD $0x4e2ad400 // fadd.4s v0, v0, v10
-	MOVD 72(R4), R5
+	MOVD 240(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F1
 	VMOV V3.B16, V9.B16
 	WORD $0x4e21cc29 // fmla.4s v9, v1, v1
-	MOVD 80(R4), R5
+	MOVD 248(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F10
 	WORD $0x4e2acd49 // fmla.4s v9, v10, v10
 	WORD $0x4e38f529 // fmax.4s v9, v9, v24
-	MOVD 88(R4), R5
+	MOVD 256(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F12
 	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
 	VMOV V23.B16, V13.B16
 	WORD $0x4e29ccad // fmla.4s v13, v5, v9
-	MOVD 96(R4), R5
+	MOVD 264(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F9
 	WORD $0x4eabd529 // fsub.4s v9, v9, v11
@@ -10809,22 +10809,22 @@ vector:
 	WORD $0x4e21cd46 // fmla.4s v6, v10, v1
 	WORD $0x4e29cd47 // fmla.4s v7, v10, v9
 	WORD $0x4e2ad400 // fadd.4s v0, v0, v10
-	MOVD 104(R4), R5
+	MOVD 272(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F1
 	WORD $0x4e21cc23 // fmla.4s v3, v1, v1
-	MOVD 112(R4), R5
+	MOVD 280(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F9
 	WORD $0x4e29cd23 // fmla.4s v3, v9, v9
 	WORD $0x4e38f463 // fmax.4s v3, v3, v24
-	MOVD 120(R4), R5
+	MOVD 288(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F10
 	WORD $0x6e2add4a // fmul.4s v10, v10, v10
 	VMOV V23.B16, V12.B16
 	WORD $0x4e23ccac // fmla.4s v12, v5, v3
-	MOVD 128(R4), R5
+	MOVD 296(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F3
 	WORD $0x4eabd463 // fsub.4s v3, v3, v11
@@ -10848,10 +10848,10 @@ vector:
 	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
 	WORD $0x4e20ccc2 // fmla.4s v2, v6, v0
 	WORD $0x4e20cce4 // fmla.4s v4, v7, v0
-	MOVD 136(R4), R5
+	MOVD 304(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ F2, 0(R5)
-	MOVD 144(R4), R5
+	MOVD 312(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ F4, 0(R5)
 	ADD $4, R2
@@ -10861,7 +10861,7 @@ vector:
 	MOVD 0(R1), R2
 	CMP $0, R2
 	BNE leftDone
-	MOVD 136(R4), R5
+	MOVD 304(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
@@ -10869,7 +10869,7 @@ vector:
 	FMOVQ F0, -48(R5)
 	FMOVQ F0, -32(R5)
 	FMOVQ F0, -16(R5)
-	MOVD 144(R4), R5
+	MOVD 312(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
@@ -10883,7 +10883,7 @@ leftDone:
 	MOVD 32(R1), R5
 	CMP R5, R2
 	BNE rightDone
-	MOVD 136(R4), R5
+	MOVD 304(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
@@ -10891,7 +10891,7 @@ leftDone:
 	FMOVQ F0, 16(R5)
 	FMOVQ F0, 32(R5)
 	FMOVQ F0, 48(R5)
-	MOVD 144(R4), R5
+	MOVD 312(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
@@ -10907,7 +10907,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runSpreadInTimeNEON(SB), 0, $240-16
+TEXT ·runSpreadInTimeNEON(SB), 0, $416-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -11045,133 +11045,133 @@ row:
 	MOVD (R5)(R6<<3), R6
 	MOVD 952(R0), R5
 	ADD R6, R5
-	MOVD R5, 0(R4)
+	MOVD R5, 168(R4)
 	ADD $0, R3, R6
 	MOVD 1016(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1008(R0), R5
 	ADD R6, R5
-	MOVD R5, 8(R4)
+	MOVD R5, 176(R4)
 	ADD $0, R3, R6
 	MOVD 1072(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1064(R0), R5
 	ADD R6, R5
-	MOVD R5, 16(R4)
+	MOVD R5, 184(R4)
 	ADD $0, R3, R6
 	MOVD 1128(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1120(R0), R5
 	ADD R6, R5
-	MOVD R5, 24(R4)
+	MOVD R5, 192(R4)
 	ADD $0, R3, R6
 	MOVD 1184(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1176(R0), R5
 	ADD R6, R5
-	MOVD R5, 32(R4)
+	MOVD R5, 200(R4)
 	ADD $0, R3, R6
 	MOVD 1240(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1232(R0), R5
 	ADD R6, R5
-	MOVD R5, 40(R4)
+	MOVD R5, 208(R4)
 	ADD $0, R3, R6
 	MOVD 1296(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1288(R0), R5
 	ADD R6, R5
-	MOVD R5, 48(R4)
+	MOVD R5, 216(R4)
 	ADD $0, R3, R6
 	MOVD 1352(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1344(R0), R5
 	ADD R6, R5
-	MOVD R5, 56(R4)
+	MOVD R5, 224(R4)
 	ADD $0, R3, R6
 	MOVD 1408(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1400(R0), R5
 	ADD R6, R5
-	MOVD R5, 64(R4)
+	MOVD R5, 232(R4)
 	ADD $0, R3, R6
 	MOVD 1464(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1456(R0), R5
 	ADD R6, R5
-	MOVD R5, 72(R4)
+	MOVD R5, 240(R4)
 	ADD $0, R3, R6
 	MOVD 1520(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1512(R0), R5
 	ADD R6, R5
-	MOVD R5, 80(R4)
+	MOVD R5, 248(R4)
 	ADD $0, R3, R6
 	MOVD 1576(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1568(R0), R5
 	ADD R6, R5
-	MOVD R5, 88(R4)
+	MOVD R5, 256(R4)
 	ADD $0, R3, R6
 	MOVD 1632(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1624(R0), R5
 	ADD R6, R5
-	MOVD R5, 96(R4)
+	MOVD R5, 264(R4)
 	ADD $0, R3, R6
 	MOVD 1688(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1680(R0), R5
 	ADD R6, R5
-	MOVD R5, 104(R4)
+	MOVD R5, 272(R4)
 	ADD $0, R3, R6
 	MOVD 1744(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1736(R0), R5
 	ADD R6, R5
-	MOVD R5, 112(R4)
+	MOVD R5, 280(R4)
 	ADD $0, R3, R6
 	MOVD 1800(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1792(R0), R5
 	ADD R6, R5
-	MOVD R5, 120(R4)
+	MOVD R5, 288(R4)
 	ADD $0, R3, R6
 	MOVD 1856(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1848(R0), R5
 	ADD R6, R5
-	MOVD R5, 128(R4)
+	MOVD R5, 296(R4)
 	ADD $0, R3, R6
 	MOVD 1912(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1904(R0), R5
 	ADD R6, R5
-	MOVD R5, 136(R4)
+	MOVD R5, 304(R4)
 	ADD $0, R3, R6
 	MOVD 1968(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 1960(R0), R5
 	ADD R6, R5
-	MOVD R5, 144(R4)
+	MOVD R5, 312(R4)
 	ADD $0, R3, R6
 	MOVD 2256(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 2248(R0), R5
 	ADD R6, R5
-	MOVD R5, 152(R4)
+	MOVD R5, 320(R4)
 	ADD $0, R3, R6
 	MOVD 2024(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 2016(R0), R5
 	ADD R6, R5
-	MOVD R5, 160(R4)
+	MOVD R5, 328(R4)
 	ADD $0, R3, R6
 	MOVD 2080(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 2072(R0), R5
 	ADD R6, R5
-	MOVD R5, 168(R4)
+	MOVD R5, 336(R4)
 	MOVD 0(R1), R2
 
 vector:
@@ -11304,18 +11304,18 @@ vector:
 	FMOVQ 0(R5), F9
 	VMOV V3.B16, V10.B16
 	WORD $0x4e29cd2a // fmla.4s v10, v9, v9
-	MOVD 0(R4), R5
+	MOVD 168(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F12
 	WORD $0x4e2ccd8a // fmla.4s v10, v12, v12
 	WORD $0x4e36f54a // fmax.4s v10, v10, v22
-	MOVD 8(R4), R5
+	MOVD 176(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F13
 	WORD $0x6e2dddad // fmul.4s v13, v13, v13
 	VMOV V21.B16, V14.B16
 	WORD $0x4e2accae // fmla.4s v14, v5, v10
-	MOVD 16(R4), R5
+	MOVD 184(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F10
 	WORD $0x4eabd54a // fsub.4s v10, v10, v11
@@ -11334,23 +11334,23 @@ vector:
 	WORD $0x4e29cd86 // fmla.4s v6, v12, v9
 	WORD $0x4e2acd87 // fmla.4s v7, v12, v10
 	WORD $0x4e2cd421 // fadd.4s v1, v1, v12
-	MOVD 24(R4), R5
+	MOVD 192(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F9
 	VMOV V3.B16, V10.B16
 	WORD $0x4e29cd2a // fmla.4s v10, v9, v9
-	MOVD 32(R4), R5
+	MOVD 200(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F12
 	WORD $0x4e2ccd8a // fmla.4s v10, v12, v12
 	WORD $0x4e36f54a // fmax.4s v10, v10, v22
-	MOVD 40(R4), R5
+	MOVD 208(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F13
 	WORD $0x6e2dddad // fmul.4s v13, v13, v13
 	VMOV V21.B16, V14.B16
 	WORD $0x4e2accae // fmla.4s v14, v5, v10
-	MOVD 48(R4), R5
+	MOVD 216(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F10
 	WORD $0x4eabd54a // fsub.4s v10, v10, v11
@@ -11369,23 +11369,23 @@ vector:
 	WORD $0x4e29cd86 // fmla.4s v6, v12, v9
 	WORD $0x4e2acd87 // fmla.4s v7, v12, v10
 	WORD $0x4e2cd421 // fadd.4s v1, v1, v12
-	MOVD 56(R4), R5
+	MOVD 224(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F9
 	VMOV V3.B16, V10.B16
 	WORD $0x4e29cd2a // fmla.4s v10, v9, v9
-	MOVD 64(R4), R5
+	MOVD 232(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F12
 	WORD $0x4e2ccd8a // fmla.4s v10, v12, v12
 	WORD $0x4e36f54a // fmax.4s v10, v10, v22
-	MOVD 72(R4), R5
+	MOVD 240(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F13
 	WORD $0x6e2dddad // fmul.4s v13, v13, v13
 	VMOV V21.B16, V14.B16
 	WORD $0x4e2accae // fmla.4s v14, v5, v10
-	MOVD 80(R4), R5
+	MOVD 248(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F10
 	WORD $0x4eabd54a // fsub.4s v10, v10, v11
@@ -11404,23 +11404,23 @@ vector:
 	WORD $0x4e29cd86 // fmla.4s v6, v12, v9
 	WORD $0x4e2acd87 // fmla.4s v7, v12, v10
 	WORD $0x4e2cd421 // fadd.4s v1, v1, v12
-	MOVD 88(R4), R5
+	MOVD 256(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F9
 	VMOV V3.B16, V10.B16
 	WORD $0x4e29cd2a // fmla.4s v10, v9, v9
-	MOVD 96(R4), R5
+	MOVD 264(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F12
 	WORD $0x4e2ccd8a // fmla.4s v10, v12, v12
 	WORD $0x4e36f54a // fmax.4s v10, v10, v22
-	MOVD 104(R4), R5
+	MOVD 272(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F13
 	WORD $0x6e2dddad // fmul.4s v13, v13, v13
 	VMOV V21.B16, V14.B16
 	WORD $0x4e2accae // fmla.4s v14, v5, v10
-	MOVD 112(R4), R5
+	MOVD 280(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F10
 	WORD $0x4eabd54a // fsub.4s v10, v10, v11
@@ -11439,22 +11439,22 @@ vector:
 	WORD $0x4e29cd86 // fmla.4s v6, v12, v9
 	WORD $0x4e2acd87 // fmla.4s v7, v12, v10
 	WORD $0x4e2cd421 // fadd.4s v1, v1, v12
-	MOVD 120(R4), R5
+	MOVD 288(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F9
 	WORD $0x4e29cd23 // fmla.4s v3, v9, v9
-	MOVD 128(R4), R5
+	MOVD 296(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F10
 	WORD $0x4e2acd43 // fmla.4s v3, v10, v10
 	WORD $0x4e36f463 // fmax.4s v3, v3, v22
-	MOVD 136(R4), R5
+	MOVD 304(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F12
 	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
 	VMOV V21.B16, V13.B16
 	WORD $0x4e23ccad // fmla.4s v13, v5, v3
-	MOVD 144(R4), R5
+	MOVD 312(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F3
 	WORD $0x4eabd463 // fsub.4s v3, v3, v11
@@ -11473,7 +11473,7 @@ vector:
 	WORD $0x4e23cd06 // fmla.4s v6, v8, v3
 	WORD $0x4e25cd07 // fmla.4s v7, v8, v5
 	WORD $0x4e28d421 // fadd.4s v1, v1, v8
-	MOVD 152(R4), R5
+	MOVD 320(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ 0(R5), F3
 	WORD $0x6e23dc63 // fmul.4s v3, v3, v3
@@ -11503,10 +11503,10 @@ vector:
 	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
 	WORD $0x4e20ccc2 // fmla.4s v2, v6, v0
 	WORD $0x4e20cce4 // fmla.4s v4, v7, v0
-	MOVD 160(R4), R5
+	MOVD 328(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ F2, 0(R5)
-	MOVD 168(R4), R5
+	MOVD 336(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ F4, 0(R5)
 	ADD $4, R2
@@ -11516,7 +11516,7 @@ vector:
 	MOVD 0(R1), R2
 	CMP $0, R2
 	BNE leftDone
-	MOVD 160(R4), R5
+	MOVD 328(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
@@ -11524,7 +11524,7 @@ vector:
 	FMOVQ F0, -48(R5)
 	FMOVQ F0, -32(R5)
 	FMOVQ F0, -16(R5)
-	MOVD 168(R4), R5
+	MOVD 336(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
@@ -11538,7 +11538,7 @@ leftDone:
 	MOVD 32(R1), R5
 	CMP R5, R2
 	BNE rightDone
-	MOVD 160(R4), R5
+	MOVD 328(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
@@ -11546,7 +11546,7 @@ leftDone:
 	FMOVQ F0, 16(R5)
 	FMOVQ F0, 32(R5)
 	FMOVQ F0, 48(R5)
-	MOVD 168(R4), R5
+	MOVD 336(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
@@ -11562,7 +11562,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runStackNEON(SB), 0, $64-16
+TEXT ·runStackNEON(SB), 0, $128-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -11656,7 +11656,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runStiffenNEON(SB), 0, $64-16
+TEXT ·runStiffenNEON(SB), 0, $128-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -11742,7 +11742,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runSumColumnNEON(SB), 0, $64-16
+TEXT ·runSumColumnNEON(SB), 0, $128-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -11833,7 +11833,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runSurplusNEON(SB), 0, $64-16
+TEXT ·runSurplusNEON(SB), 0, $128-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -11941,7 +11941,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runSweepNEON(SB), 0, $64-16
+TEXT ·runSweepNEON(SB), 0, $224-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -12168,7 +12168,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runSweepLabelNEON(SB), 0, $64-16
+TEXT ·runSweepLabelNEON(SB), 0, $160-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -12327,7 +12327,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runSweepScalarNEON(SB), 0, $64-16
+TEXT ·runSweepScalarNEON(SB), 0, $160-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -12469,7 +12469,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runTallyNEON(SB), 0, $64-16
+TEXT ·runTallyNEON(SB), 0, $112-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -12539,7 +12539,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runVoteNoiseNEON(SB), 0, $64-16
+TEXT ·runVoteNoiseNEON(SB), 0, $112-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -12663,7 +12663,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runWarpCubicNEON(SB), 0, $80-16
+TEXT ·runWarpCubicNEON(SB), 0, $160-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -12797,22 +12797,22 @@ vector:
 	VLD1R (R5), [V10.S4]
 	WORD $0x4eaa9c42 // mul.4s v2, v2, v10
 	WORD $0x4ea68442 // add.4s v2, v2, v6
-	FMOVQ F2, 0(R4)
+	FMOVQ F2, 80(R4)
 	MOVD 288(R0), R6
-	MOVW 0(R4), R5
+	MOVW 80(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F6
 	MOVD 288(R0), R6
-	MOVW 4(R4), R5
+	MOVW 84(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F10
 	WORD $0x4e8a38cb // zip1.4s v11, v6, v10
 	MOVD 288(R0), R6
-	MOVW 8(R4), R5
+	MOVW 88(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F12
 	MOVD 288(R0), R6
-	MOVW 12(R4), R5
+	MOVW 92(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F2
 	WORD $0x4e82398d // zip1.4s v13, v12, v2
@@ -12958,7 +12958,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runWarpFineNEON(SB), 0, $80-16
+TEXT ·runWarpFineNEON(SB), 0, $160-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -13061,22 +13061,22 @@ vector:
 	WORD $0x4ebd6ca5 // smin.4s v5, v5, v29
 	WORD $0x4ebe9ca5 // mul.4s v5, v5, v30
 	WORD $0x4ea384a3 // add.4s v3, v5, v3
-	FMOVQ F3, 0(R4)
+	FMOVQ F3, 80(R4)
 	MOVD 288(R0), R6
-	MOVW 0(R4), R5
+	MOVW 80(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F5
 	MOVD 288(R0), R6
-	MOVW 4(R4), R5
+	MOVW 84(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F6
 	WORD $0x4e8638a5 // zip1.4s v5, v5, v6
 	MOVD 288(R0), R6
-	MOVW 8(R4), R5
+	MOVW 88(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F6
 	MOVD 288(R0), R6
-	MOVW 12(R4), R5
+	MOVW 92(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F3
 	WORD $0x4e8338c3 // zip1.4s v3, v6, v3
@@ -13171,7 +13171,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runWeighNEON(SB), 0, $64-16
+TEXT ·runWeighNEON(SB), 0, $208-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -13461,7 +13461,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runWeighLabelNEON(SB), 0, $64-16
+TEXT ·runWeighLabelNEON(SB), 0, $144-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
@@ -13634,7 +13634,7 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runWeighPictureNEON(SB), 0, $64-16
+TEXT ·runWeighPictureNEON(SB), 0, $176-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3

@@ -11,8 +11,8 @@ type target interface {
 	name() string
 	lanes() int
 	registers() int
-	// rowRegisters are the general registers that may hold row addresses.
-	rowRegisters() []string
+	// rowRegisters are the general registers that may hold row addresses, in a loop that works out these nodes.
+	rowRegisters(loop []*node) []string
 	isMask(n *node) bool
 	// expand adds a node, or the nodes that do its work here.
 	expand(g *graph, n node) *node
@@ -83,18 +83,17 @@ func (f *function) row(n *node) *row {
 	return f.rows[len(f.rows)-1]
 }
 
-func (f *function) placeRows(g *graph) {
+func (f *function) placeRows(g *graph, pinned []*node) {
 	for _, n := range g.nodes {
 		if n.op == "load" || n.op == "write" {
 			f.row(n).uses++
 		}
 	}
 	slices.SortStableFunc(f.rows, func(p, q *row) int { return q.uses - p.uses })
+	registers := f.target.rowRegisters(slices.DeleteFunc(slices.Clone(g.nodes), func(n *node) bool { return slices.Contains(pinned, n) }))
 	for i, r := range f.rows {
-		if registers := f.target.rowRegisters(); i < len(registers) {
+		if r.slot = f.reserve(8); i < len(registers) {
 			r.register = registers[i]
-		} else {
-			r.slot = f.reserve(8)
 		}
 	}
 }
@@ -114,9 +113,9 @@ func invariantsToPin(g *graph, t target) []*node {
 
 func compile(k *kernel, t target, data *dataPool) string {
 	g := lower(k, t)
-	f := &function{name: assemblyName(k, t), target: t, data: data}
-	f.placeRows(g)
+	f := &function{name: assemblyName(k, t), target: t, data: data, frame: loopSlots}
 	pinned := invariantsToPin(g, t)
+	f.placeRows(g, pinned)
 	t.begin(f)
 	for i, n := range pinned {
 		t.leaf(f, n, t.registers()-len(pinned)+i)

@@ -13,7 +13,7 @@ func (neon) name() string      { return "NEON" }
 func (neon) lanes() int        { return 4 }
 func (neon) registers() int    { return 32 }
 func (neon) isMask(*node) bool { return false }
-func (neon) rowRegisters() []string {
+func (neon) rowRegisters([]*node) []string {
 	return strings.Fields("R7 R8 R9 R10 R11 R12 R13 R14 R15 R16 R17 R19 R20 R21 R22 R23 R24 R25 R26")
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -20,12 +21,30 @@ func either[T any](t x86, narrow, wide T) T {
 func (t x86) name() string   { return either(t, "AVX2", "AVX512") }
 func (t x86) lanes() int     { return either(t, 8, 16) }
 func (t x86) registers() int { return either(t, 16, 32) }
-func (t x86) rowRegisters() []string {
-	return []string{"R8", "R9", "R10", "R11", "R12", "R13", "R14"}
-}
 func (t x86) isMask(n *node) bool   { return t.wide && (n.op == "less" || n.op == "iless") }
 func (t x86) vector(r int) string   { return fmt.Sprint(either(t, "Y", "Z"), r) }
 func (t x86) stack(slot int) string { return fmt.Sprintf("%d(DI)", slot) }
+
+// The first slots of the frame hold the column at which a row ends, and the row while SI is lent.
+const endSlot, rowSlot, loopSlots = 0, 8, 16
+
+// lent are the registers that hold a row's address only within the loop along it.
+var lent = []string{"DX", "SI", "AX"}
+
+// rowRegisters takes all that the loop can spare, as fetching an address from the stack delays a vector's load.
+func (t x86) rowRegisters(loop []*node) []string {
+	registers := []string{"R8", "R9", "R10", "R11", "R12", "R13", "R14", "BP"}
+	addUnless := func(register string, ops ...string) {
+		if !slices.ContainsFunc(loop, func(n *node) bool { return slices.Contains(ops, n.op) }) {
+			registers = append(registers, register)
+		}
+	}
+	addUnless("R15", "const", "table") // a shared library reaches its data through it
+	addUnless("DX", "runs")
+	addUnless("SI", "y")
+	addUnless("AX", "runs", "setting")
+	return registers
+}
 
 func (t x86) expand(g *graph, n node) *node {
 	a, b := n.args[0], n.args[1]
@@ -172,6 +191,8 @@ func (t x86) begin(f *function) {
 	f.emit("MOVQ %d(DX), SI", regionY0)
 	f.emit("LEAQ 63(SP), DI")
 	f.emit("ANDQ $-64, DI")
+	f.emit("MOVQ %d(DX), BX", regionX1)
+	f.emit("MOVQ BX, %s", t.stack(endSlot))
 }
 
 func (t x86) findRow(f *function, r *row) {
@@ -186,7 +207,7 @@ func (t x86) findRow(f *function, r *row) {
 		entry = "(BX)(DX*8)"
 	}
 	to := r.register
-	if to == "" {
+	if to == "" || slices.Contains(lent, to) {
 		to = "BX"
 		defer f.emit("MOVQ BX, %s", t.stack(r.slot))
 	}
@@ -197,13 +218,29 @@ func (t x86) findRow(f *function, r *row) {
 func (t x86) beginRow(f *function) {
 	f.emit("MOVQ region+8(FP), DX")
 	f.emit("MOVQ %d(DX), CX", regionX0)
+	for _, r := range f.rows {
+		if r.register == "SI" {
+			f.emit("MOVQ SI, %s", t.stack(rowSlot))
+		}
+		if slices.Contains(lent, r.register) {
+			f.emit("MOVQ %s, %s", t.stack(r.slot), r.register)
+		}
+	}
 }
 
 func (t x86) endRow(f *function) {
 	f.emit("ADDQ $%d, CX", t.lanes())
-	f.emit("MOVQ region+8(FP), DX")
-	f.emit("CMPQ CX, %d(DX)", regionX1)
+	f.emit("CMPQ CX, %s", t.stack(endSlot))
 	f.emit("JLT vector")
+	f.emit("MOVQ region+8(FP), DX")
+	for _, r := range f.rows {
+		if from, taken := map[string]string{"SI": t.stack(rowSlot), "AX": "k+0(FP)"}[r.register]; taken {
+			f.emit("MOVQ %s, %s", from, r.register)
+		}
+		if slices.Contains(lent, r.register) {
+			r.register = ""
+		}
+	}
 }
 
 func (t x86) fillMargins(f *function, outputs []*row) {

@@ -64,7 +64,10 @@ func paddedRow[T uint8 | float32](r *Ref, y int) []T {
 // fillMargins repeats the end pixels of a padded row, at the ends that the columns from x0 to x1 touch.
 func fillMargins[T uint8 | float32](row []T, x0, x1 int) {
 	repeat := func(margin []T, v T) {
-		*(*[MaxReach]T)(margin) = [...]T{v, v, v, v, v, v, v, v, v, v, v, v, v, v, v, v}
+		for i := 0; i < MaxReach; i += 4 {
+			four := (*[4]T)(margin[i:])
+			four[0], four[1], four[2], four[3] = v, v, v, v
+		}
 	}
 	if x0 == 0 {
 		repeat(row, row[MaxReach])
