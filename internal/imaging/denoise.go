@@ -9,7 +9,7 @@ import (
 
 // DenoiseDesign is a preset for denoising.
 type DenoiseDesign struct {
-	// Each of the Iterations recomputes λ, and has two or more Sweeps.
+	// Each of the Iterations recomputes λ, and has from 2 to [kernel.MaxSweeps] Sweeps.
 	Iterations, Sweeps int
 	RuleConstants
 	Noise NoiseConstants
@@ -60,7 +60,7 @@ type channel struct {
 	noise      noiseMap
 	sigma      float32
 	iterations []kernel.Restoring
-	strides    []kernel.Stride
+	series     []kernel.Coefficient
 }
 
 // NewDenoiser returns a denoiser. The trace, which may be nil, records the energy of the brightness.
@@ -86,7 +86,7 @@ func NewDenoiser(device plane.Device, width, height, channels int, design *Denoi
 func (d *Denoiser) restore(s steps, noisy, brightness plane.Floats, trace *relax.Trace) plane.Floats {
 	c := &channel{
 		ChannelConstants: &d.design.Brightness, noise: noiseMap{NoiseConstants: &d.design.Noise},
-		iterations: make([]kernel.Restoring, d.design.Iterations), strides: make([]kernel.Stride, d.design.Sweeps-1),
+		iterations: make([]kernel.Restoring, d.design.Iterations), series: make([]kernel.Coefficient, d.design.Sweeps-1),
 	}
 	isColor := brightness.Plane != nil
 	if isColor {
@@ -106,7 +106,7 @@ func (d *Denoiser) restore(s steps, noisy, brightness plane.Floats, trace *relax
 		if trace != nil {
 			trace.Record(s.Program, &problem.Smoothness, relax.Term{Cost: add(s, &kernel.JudgePicture{Restoration: problem}).Cost, U: problem.U, Links: weigh.Links})
 		}
-		problem.U = relax.Step(s.Program, problem.U, weigh.Out, weigh.Links, c.strides)
+		problem.U = relax.Step(s.Program, problem.U, weigh.Out, weigh.Links, c.series)
 	}
 	if !isColor {
 		s.Export(&d.lambda, add(s, &kernel.JudgePicture{Restoration: problem}).Lambda)
@@ -126,7 +126,7 @@ func (c *channel) configure(rule adaptive.Rule) {
 		}
 		gain, edge = gain*c.GainGrowth, edge*c.EdgeGrowth
 	}
-	kernel.Strides(c.strides, c.First, c.Inertia/(1+c.Inertia), relax.OverRelaxation)
+	kernel.NewStride(c.Inertia).Expand(c.series, c.First)
 }
 
 // Run cleans a picture, in place if need be. It returns the overall noise that it found. A nil lambda is skipped.

@@ -47,7 +47,7 @@ type Segmenter struct {
 	space   [3][3]float32
 	palette palette
 	levels  []kernel.Labelling
-	strides [3]kernel.Stride
+	stride  kernel.Stride
 	program plane.Compiled
 	output  Segments
 }
@@ -154,7 +154,7 @@ func (g *Segmenter) configure(spread float32) {
 		}
 		gain, rho = gain*c.GainGrowth, rho*c.RhoGrowth
 	}
-	kernel.Strides(g.strides[:], 1, c.Inertia/(1+c.Inertia), relax.OverRelaxation)
+	g.stride = kernel.NewStride(c.Inertia)
 }
 
 func huber(x, threshold float32) float32 {

@@ -61,13 +61,12 @@ func (s labelSteps) sweep(weights []*kernel.WeighLabel, sweeps int) (now []plane
 	for _, w := range weights {
 		now, stiffest = append(now, w.U), add(s.steps, &kernel.Stiffen{Links: linksOf(w), Before: stiffest}).Out
 	}
-	steady := &s.strides[len(s.strides)-1] // the first strides are for steps that start from zero
 	before := now
 	for range sweeps {
 		proposed := make([]plane.Floats, len(weights))
 		for label, w := range weights {
 			proposed[label] = add(s.steps, &kernel.SweepLabel{
-				Links: linksOf(w), Cost: w.Cost, Stiffest: stiffest, Now: now[label], Before: before[label], Stride: steady, Labelling: s.settings,
+				Links: linksOf(w), Cost: w.Cost, Stiffest: stiffest, Now: now[label], Before: before[label], Stride: &s.stride, Labelling: s.settings,
 			}).Next
 		}
 		now, before = s.project(proposed), now

@@ -1517,9 +1517,7 @@ kernel void LastSweep(global const int *restrict settings, int first, int2 last,
 		global const float *restrict k_Sweep_System_UU, int2 k_Sweep_System_UU_at,
 		global const float *restrict k_Sweep_System_UV, int2 k_Sweep_System_UV_at,
 		global const float *restrict k_Sweep_System_VV, int2 k_Sweep_System_VV_at,
-		global const float *restrict k_Sweep_Before_U, int2 k_Sweep_Before_U_at,
 		global const float *restrict k_Sweep_System_First_U, int2 k_Sweep_System_First_U_at,
-		global const float *restrict k_Sweep_Before_V, int2 k_Sweep_Before_V_at,
 		global const float *restrict k_Sweep_System_First_V, int2 k_Sweep_System_First_V_at,
 		global const float *restrict k_From_U, int2 k_From_U_at,
 		global const float *restrict k_From_V, int2 k_From_V_at,
@@ -1556,89 +1554,66 @@ kernel void LastSweep(global const int *restrict settings, int first, int2 last,
 	float t26 = k_Sweep_System_UU[nearest(x+k_Sweep_System_UU_at.x, y+k_Sweep_System_UU_at.y, last)];
 	float t27 = k_Sweep_System_UV[nearest(x+k_Sweep_System_UV_at.x, y+k_Sweep_System_UV_at.y, last)];
 	float t28 = k_Sweep_System_VV[nearest(x+k_Sweep_System_VV_at.x, y+k_Sweep_System_VV_at.y, last)];
-	float t29 = t26 * t14;
-	float t30 = t27 * t25;
-	float t31 = t29 - t30;
-	float t32 = as_float(settings[first + 0]) /* k.Sweep.Stride.Now */;
-	float t33 = k_Sweep_Now_U[nearest(x+k_Sweep_Now_U_at.x, y+k_Sweep_Now_U_at.y, last)];
-	float t34 = t32 * t33;
-	float t35 = as_float(settings[first + 1]) /* k.Sweep.Stride.Before */;
-	float t36 = k_Sweep_Before_U[nearest(x+k_Sweep_Before_U_at.x, y+k_Sweep_Before_U_at.y, last)];
-	float t37 = t35 * t36;
-	float t38 = t34 + t37;
-	float t39 = as_float(settings[first + 2]) /* k.Sweep.Stride.First */;
-	float t40 = k_Sweep_System_First_U[nearest(x+k_Sweep_System_First_U_at.x, y+k_Sweep_System_First_U_at.y, last)];
-	float t41 = t39 * t40;
-	float t42 = t38 + t41;
-	float t43 = as_float(settings[first + 3]) /* k.Sweep.Stride.Around */;
-	float t44 = t43 * t31;
+	float t29 = k_Sweep_System_First_U[nearest(x+k_Sweep_System_First_U_at.x, y+k_Sweep_System_First_U_at.y, last)];
+	float t30 = k_Sweep_System_First_V[nearest(x+k_Sweep_System_First_V_at.x, y+k_Sweep_System_First_V_at.y, last)];
+	float t31 = as_float(settings[first + 0]) /* k.Sweep.Coefficient.First */;
+	float t32 = t31 * t29;
+	float t33 = t26 * t14;
+	float t34 = t32 + t33;
+	float t35 = t27 * t25;
+	float t36 = t34 - t35;
+	float t37 = t31 * t30;
+	float t38 = t28 * t25;
+	float t39 = t37 + t38;
+	float t40 = t27 * t14;
+	float t41 = t39 - t40;
+	float t42 = k_From_U[nearest(x+k_From_U_at.x, y+k_From_U_at.y, last)];
+	float t43 = as_float(settings[first + 1]) /* k.Sweep.Coefficient.Lead */;
+	float t44 = t43 * t36;
 	float t45 = t42 + t44;
-	float t46 = t28 * t25;
-	float t47 = t27 * t14;
-	float t48 = t46 - t47;
-	float t49 = k_Sweep_Now_V[nearest(x+k_Sweep_Now_V_at.x, y+k_Sweep_Now_V_at.y, last)];
-	float t50 = t32 * t49;
-	float t51 = k_Sweep_Before_V[nearest(x+k_Sweep_Before_V_at.x, y+k_Sweep_Before_V_at.y, last)];
-	float t52 = t35 * t51;
-	float t53 = t50 + t52;
-	float t54 = k_Sweep_System_First_V[nearest(x+k_Sweep_System_First_V_at.x, y+k_Sweep_System_First_V_at.y, last)];
-	float t55 = t39 * t54;
-	float t56 = t53 + t55;
-	float t57 = t43 * t48;
-	float t58 = t56 + t57;
-	float t59 = k_From_U[nearest(x+k_From_U_at.x, y+k_From_U_at.y, last)];
-	float t60 = t59 + t45;
-	float t61 = k_From_V[nearest(x+k_From_V_at.x, y+k_From_V_at.y, last)];
-	float t62 = t61 + t58;
-	k_Sweep_Next_U[k_Sweep_Next_U_at.x + y * (last.x + 1) + x] = t60;
-	k_Sweep_Next_V[k_Sweep_Next_V_at.x + y * (last.x + 1) + x] = t62;
+	float t46 = k_From_V[nearest(x+k_From_V_at.x, y+k_From_V_at.y, last)];
+	float t47 = t43 * t41;
+	float t48 = t46 + t47;
+	k_Sweep_Next_U[k_Sweep_Next_U_at.x + y * (last.x + 1) + x] = t45;
+	k_Sweep_Next_V[k_Sweep_Next_V_at.x + y * (last.x + 1) + x] = t48;
 }
 
 kernel void LastSweepScalar(global const int *restrict settings, int first, int2 last,
 		global const float *restrict k_From, int2 k_From_at,
+		global const float *restrict k_SweepScalar_ScalarSystem_First, int2 k_SweepScalar_ScalarSystem_First_at,
 		global const float *restrict k_SweepScalar_ScalarSystem_Inverse, int2 k_SweepScalar_ScalarSystem_Inverse_at,
 		global const float *restrict k_SweepScalar_Links_East, int2 k_SweepScalar_Links_East_at,
 		global const float *restrict k_SweepScalar_Now, int2 k_SweepScalar_Now_at,
 		global const float *restrict k_SweepScalar_Links_South, int2 k_SweepScalar_Links_South_at,
-		global const float *restrict k_SweepScalar_Before, int2 k_SweepScalar_Before_at,
-		global const float *restrict k_SweepScalar_ScalarSystem_First, int2 k_SweepScalar_ScalarSystem_First_at,
 		global float *restrict k_SweepScalar_Next, int2 k_SweepScalar_Next_at) {
 	int x = get_global_id(0), y = get_global_id(1);
 	if (x > last.x || y > last.y) return;
 	float t0 = k_From[nearest(x+k_From_at.x, y+k_From_at.y, last)];
-	float t1 = k_SweepScalar_ScalarSystem_Inverse[nearest(x+k_SweepScalar_ScalarSystem_Inverse_at.x, y+k_SweepScalar_ScalarSystem_Inverse_at.y, last)];
-	float t2 = k_SweepScalar_Links_East[nearest(x+k_SweepScalar_Links_East_at.x, y+k_SweepScalar_Links_East_at.y, last)];
-	float t3 = k_SweepScalar_Now[nearest(x+1+k_SweepScalar_Now_at.x, y+k_SweepScalar_Now_at.y, last)];
+	float t1 = as_float(settings[first + 0]) /* k.SweepScalar.Coefficient.Lead */;
+	float t2 = as_float(settings[first + 1]) /* k.SweepScalar.Coefficient.First */;
+	float t3 = k_SweepScalar_ScalarSystem_First[nearest(x+k_SweepScalar_ScalarSystem_First_at.x, y+k_SweepScalar_ScalarSystem_First_at.y, last)];
 	float t4 = t2 * t3;
-	float t5 = k_SweepScalar_Links_South[nearest(x+k_SweepScalar_Links_South_at.x, y+k_SweepScalar_Links_South_at.y, last)];
-	float t6 = k_SweepScalar_Now[nearest(x+k_SweepScalar_Now_at.x, y+1+k_SweepScalar_Now_at.y, last)];
-	float t7 = t5 * t6;
-	float t8 = t4 + t7;
-	float t9 = k_SweepScalar_Links_East[nearest(x-1+k_SweepScalar_Links_East_at.x, y+k_SweepScalar_Links_East_at.y, last)];
-	float t10 = k_SweepScalar_Now[nearest(x-1+k_SweepScalar_Now_at.x, y+k_SweepScalar_Now_at.y, last)];
+	float t5 = k_SweepScalar_ScalarSystem_Inverse[nearest(x+k_SweepScalar_ScalarSystem_Inverse_at.x, y+k_SweepScalar_ScalarSystem_Inverse_at.y, last)];
+	float t6 = k_SweepScalar_Links_East[nearest(x+k_SweepScalar_Links_East_at.x, y+k_SweepScalar_Links_East_at.y, last)];
+	float t7 = k_SweepScalar_Now[nearest(x+1+k_SweepScalar_Now_at.x, y+k_SweepScalar_Now_at.y, last)];
+	float t8 = t6 * t7;
+	float t9 = k_SweepScalar_Links_South[nearest(x+k_SweepScalar_Links_South_at.x, y+k_SweepScalar_Links_South_at.y, last)];
+	float t10 = k_SweepScalar_Now[nearest(x+k_SweepScalar_Now_at.x, y+1+k_SweepScalar_Now_at.y, last)];
 	float t11 = t9 * t10;
 	float t12 = t8 + t11;
-	float t13 = k_SweepScalar_Links_South[nearest(x+k_SweepScalar_Links_South_at.x, y-1+k_SweepScalar_Links_South_at.y, last)];
-	float t14 = k_SweepScalar_Now[nearest(x+k_SweepScalar_Now_at.x, y-1+k_SweepScalar_Now_at.y, last)];
+	float t13 = k_SweepScalar_Links_East[nearest(x-1+k_SweepScalar_Links_East_at.x, y+k_SweepScalar_Links_East_at.y, last)];
+	float t14 = k_SweepScalar_Now[nearest(x-1+k_SweepScalar_Now_at.x, y+k_SweepScalar_Now_at.y, last)];
 	float t15 = t13 * t14;
 	float t16 = t12 + t15;
-	float t17 = t1 * t16;
-	float t18 = as_float(settings[first + 0]) /* k.SweepScalar.Stride.Now */;
-	float t19 = k_SweepScalar_Now[nearest(x+k_SweepScalar_Now_at.x, y+k_SweepScalar_Now_at.y, last)];
-	float t20 = t18 * t19;
-	float t21 = as_float(settings[first + 1]) /* k.SweepScalar.Stride.Before */;
-	float t22 = k_SweepScalar_Before[nearest(x+k_SweepScalar_Before_at.x, y+k_SweepScalar_Before_at.y, last)];
-	float t23 = t21 * t22;
-	float t24 = t20 + t23;
-	float t25 = as_float(settings[first + 2]) /* k.SweepScalar.Stride.First */;
-	float t26 = k_SweepScalar_ScalarSystem_First[nearest(x+k_SweepScalar_ScalarSystem_First_at.x, y+k_SweepScalar_ScalarSystem_First_at.y, last)];
-	float t27 = t25 * t26;
-	float t28 = t24 + t27;
-	float t29 = as_float(settings[first + 3]) /* k.SweepScalar.Stride.Around */;
-	float t30 = t29 * t17;
-	float t31 = t28 + t30;
-	float t32 = t0 + t31;
-	k_SweepScalar_Next[k_SweepScalar_Next_at.x + y * (last.x + 1) + x] = t32;
+	float t17 = k_SweepScalar_Links_South[nearest(x+k_SweepScalar_Links_South_at.x, y-1+k_SweepScalar_Links_South_at.y, last)];
+	float t18 = k_SweepScalar_Now[nearest(x+k_SweepScalar_Now_at.x, y-1+k_SweepScalar_Now_at.y, last)];
+	float t19 = t17 * t18;
+	float t20 = t16 + t19;
+	float t21 = t5 * t20;
+	float t22 = t4 + t21;
+	float t23 = t1 * t22;
+	float t24 = t0 + t23;
+	k_SweepScalar_Next[k_SweepScalar_Next_at.x + y * (last.x + 1) + x] = t24;
 }
 
 kernel void Liken(global const int *restrict settings, int first, int2 last,
@@ -4280,9 +4255,7 @@ kernel void Sweep(global const int *restrict settings, int first, int2 last,
 		global const float *restrict k_System_UU, int2 k_System_UU_at,
 		global const float *restrict k_System_UV, int2 k_System_UV_at,
 		global const float *restrict k_System_VV, int2 k_System_VV_at,
-		global const float *restrict k_Before_U, int2 k_Before_U_at,
 		global const float *restrict k_System_First_U, int2 k_System_First_U_at,
-		global const float *restrict k_Before_V, int2 k_Before_V_at,
 		global const float *restrict k_System_First_V, int2 k_System_First_V_at,
 		global float *restrict k_Next_U, int2 k_Next_U_at,
 		global float *restrict k_Next_V, int2 k_Next_V_at) {
@@ -4317,38 +4290,21 @@ kernel void Sweep(global const int *restrict settings, int first, int2 last,
 	float t26 = k_System_UU[nearest(x+k_System_UU_at.x, y+k_System_UU_at.y, last)];
 	float t27 = k_System_UV[nearest(x+k_System_UV_at.x, y+k_System_UV_at.y, last)];
 	float t28 = k_System_VV[nearest(x+k_System_VV_at.x, y+k_System_VV_at.y, last)];
-	float t29 = t26 * t14;
-	float t30 = t27 * t25;
-	float t31 = t29 - t30;
-	float t32 = as_float(settings[first + 0]) /* k.Stride.Now */;
-	float t33 = k_Now_U[nearest(x+k_Now_U_at.x, y+k_Now_U_at.y, last)];
-	float t34 = t32 * t33;
-	float t35 = as_float(settings[first + 1]) /* k.Stride.Before */;
-	float t36 = k_Before_U[nearest(x+k_Before_U_at.x, y+k_Before_U_at.y, last)];
-	float t37 = t35 * t36;
-	float t38 = t34 + t37;
-	float t39 = as_float(settings[first + 2]) /* k.Stride.First */;
-	float t40 = k_System_First_U[nearest(x+k_System_First_U_at.x, y+k_System_First_U_at.y, last)];
-	float t41 = t39 * t40;
-	float t42 = t38 + t41;
-	float t43 = as_float(settings[first + 3]) /* k.Stride.Around */;
-	float t44 = t43 * t31;
-	float t45 = t42 + t44;
-	float t46 = t28 * t25;
-	float t47 = t27 * t14;
-	float t48 = t46 - t47;
-	float t49 = k_Now_V[nearest(x+k_Now_V_at.x, y+k_Now_V_at.y, last)];
-	float t50 = t32 * t49;
-	float t51 = k_Before_V[nearest(x+k_Before_V_at.x, y+k_Before_V_at.y, last)];
-	float t52 = t35 * t51;
-	float t53 = t50 + t52;
-	float t54 = k_System_First_V[nearest(x+k_System_First_V_at.x, y+k_System_First_V_at.y, last)];
-	float t55 = t39 * t54;
-	float t56 = t53 + t55;
-	float t57 = t43 * t48;
-	float t58 = t56 + t57;
-	k_Next_U[k_Next_U_at.x + y * (last.x + 1) + x] = t45;
-	k_Next_V[k_Next_V_at.x + y * (last.x + 1) + x] = t58;
+	float t29 = k_System_First_U[nearest(x+k_System_First_U_at.x, y+k_System_First_U_at.y, last)];
+	float t30 = k_System_First_V[nearest(x+k_System_First_V_at.x, y+k_System_First_V_at.y, last)];
+	float t31 = as_float(settings[first + 0]) /* k.Coefficient.First */;
+	float t32 = t31 * t29;
+	float t33 = t26 * t14;
+	float t34 = t32 + t33;
+	float t35 = t27 * t25;
+	float t36 = t34 - t35;
+	float t37 = t31 * t30;
+	float t38 = t28 * t25;
+	float t39 = t37 + t38;
+	float t40 = t27 * t14;
+	float t41 = t39 - t40;
+	k_Next_U[k_Next_U_at.x + y * (last.x + 1) + x] = t36;
+	k_Next_V[k_Next_V_at.x + y * (last.x + 1) + x] = t41;
 }
 
 kernel void SweepLabel(global const int *restrict settings, int first, int2 last,
@@ -4400,54 +4356,43 @@ kernel void SweepLabel(global const int *restrict settings, int first, int2 last
 	float t37 = k_Before[nearest(x+k_Before_at.x, y+k_Before_at.y, last)];
 	float t38 = t36 * t37;
 	float t39 = t35 + t38;
-	float t40 = as_float(settings[first + 4]) /* k.Stride.Around */;
+	float t40 = as_float(settings[first + 4]) /* k.Stride.Jacobi */;
 	float t41 = t40 * t33;
 	float t42 = t39 + t41;
 	k_Next[k_Next_at.x + y * (last.x + 1) + x] = t42;
 }
 
 kernel void SweepScalar(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_ScalarSystem_First, int2 k_ScalarSystem_First_at,
 		global const float *restrict k_ScalarSystem_Inverse, int2 k_ScalarSystem_Inverse_at,
 		global const float *restrict k_Links_East, int2 k_Links_East_at,
 		global const float *restrict k_Now, int2 k_Now_at,
 		global const float *restrict k_Links_South, int2 k_Links_South_at,
-		global const float *restrict k_Before, int2 k_Before_at,
-		global const float *restrict k_ScalarSystem_First, int2 k_ScalarSystem_First_at,
 		global float *restrict k_Next, int2 k_Next_at) {
 	int x = get_global_id(0), y = get_global_id(1);
 	if (x > last.x || y > last.y) return;
-	float t0 = k_ScalarSystem_Inverse[nearest(x+k_ScalarSystem_Inverse_at.x, y+k_ScalarSystem_Inverse_at.y, last)];
-	float t1 = k_Links_East[nearest(x+k_Links_East_at.x, y+k_Links_East_at.y, last)];
-	float t2 = k_Now[nearest(x+1+k_Now_at.x, y+k_Now_at.y, last)];
-	float t3 = t1 * t2;
-	float t4 = k_Links_South[nearest(x+k_Links_South_at.x, y+k_Links_South_at.y, last)];
-	float t5 = k_Now[nearest(x+k_Now_at.x, y+1+k_Now_at.y, last)];
+	float t0 = as_float(settings[first + 0]) /* k.Coefficient.First */;
+	float t1 = k_ScalarSystem_First[nearest(x+k_ScalarSystem_First_at.x, y+k_ScalarSystem_First_at.y, last)];
+	float t2 = t0 * t1;
+	float t3 = k_ScalarSystem_Inverse[nearest(x+k_ScalarSystem_Inverse_at.x, y+k_ScalarSystem_Inverse_at.y, last)];
+	float t4 = k_Links_East[nearest(x+k_Links_East_at.x, y+k_Links_East_at.y, last)];
+	float t5 = k_Now[nearest(x+1+k_Now_at.x, y+k_Now_at.y, last)];
 	float t6 = t4 * t5;
-	float t7 = t3 + t6;
-	float t8 = k_Links_East[nearest(x-1+k_Links_East_at.x, y+k_Links_East_at.y, last)];
-	float t9 = k_Now[nearest(x-1+k_Now_at.x, y+k_Now_at.y, last)];
-	float t10 = t8 * t9;
-	float t11 = t7 + t10;
-	float t12 = k_Links_South[nearest(x+k_Links_South_at.x, y-1+k_Links_South_at.y, last)];
-	float t13 = k_Now[nearest(x+k_Now_at.x, y-1+k_Now_at.y, last)];
-	float t14 = t12 * t13;
-	float t15 = t11 + t14;
-	float t16 = t0 * t15;
-	float t17 = as_float(settings[first + 0]) /* k.Stride.Now */;
-	float t18 = k_Now[nearest(x+k_Now_at.x, y+k_Now_at.y, last)];
-	float t19 = t17 * t18;
-	float t20 = as_float(settings[first + 1]) /* k.Stride.Before */;
-	float t21 = k_Before[nearest(x+k_Before_at.x, y+k_Before_at.y, last)];
-	float t22 = t20 * t21;
-	float t23 = t19 + t22;
-	float t24 = as_float(settings[first + 2]) /* k.Stride.First */;
-	float t25 = k_ScalarSystem_First[nearest(x+k_ScalarSystem_First_at.x, y+k_ScalarSystem_First_at.y, last)];
-	float t26 = t24 * t25;
-	float t27 = t23 + t26;
-	float t28 = as_float(settings[first + 3]) /* k.Stride.Around */;
-	float t29 = t28 * t16;
-	float t30 = t27 + t29;
-	k_Next[k_Next_at.x + y * (last.x + 1) + x] = t30;
+	float t7 = k_Links_South[nearest(x+k_Links_South_at.x, y+k_Links_South_at.y, last)];
+	float t8 = k_Now[nearest(x+k_Now_at.x, y+1+k_Now_at.y, last)];
+	float t9 = t7 * t8;
+	float t10 = t6 + t9;
+	float t11 = k_Links_East[nearest(x-1+k_Links_East_at.x, y+k_Links_East_at.y, last)];
+	float t12 = k_Now[nearest(x-1+k_Now_at.x, y+k_Now_at.y, last)];
+	float t13 = t11 * t12;
+	float t14 = t10 + t13;
+	float t15 = k_Links_South[nearest(x+k_Links_South_at.x, y-1+k_Links_South_at.y, last)];
+	float t16 = k_Now[nearest(x+k_Now_at.x, y-1+k_Now_at.y, last)];
+	float t17 = t15 * t16;
+	float t18 = t14 + t17;
+	float t19 = t3 * t18;
+	float t20 = t2 + t19;
+	k_Next[k_Next_at.x + y * (last.x + 1) + x] = t20;
 }
 
 kernel void Tally(global const int *restrict settings, int first, int2 last,

@@ -890,9 +890,7 @@ func (k *LastSweep) Uses() []plane.Use {
 		{Ref: &k.Sweep.System.UU.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Sweep.System.UV.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Sweep.System.VV.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Sweep.Before.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Sweep.System.First.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Sweep.Before.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Sweep.System.First.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.From.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.From.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
@@ -911,10 +909,8 @@ func (k *LastSweep) Run(set plane.InstructionSet, region *plane.Region) {
 // Words implements [plane.Kernel].
 func (k *LastSweep) Words() []unsafe.Pointer {
 	return []unsafe.Pointer{
-		unsafe.Pointer(&k.Sweep.Stride.Now),
-		unsafe.Pointer(&k.Sweep.Stride.Before),
-		unsafe.Pointer(&k.Sweep.Stride.First),
-		unsafe.Pointer(&k.Sweep.Stride.Around),
+		unsafe.Pointer(&k.Sweep.Coefficient.First),
+		unsafe.Pointer(&k.Sweep.Coefficient.Lead),
 	}
 }
 
@@ -922,12 +918,11 @@ func (k *LastSweep) Words() []unsafe.Pointer {
 func (k *LastSweepScalar) Uses() []plane.Use {
 	return []plane.Use{
 		{Ref: &k.From.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.SweepScalar.ScalarSystem.First.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.SweepScalar.ScalarSystem.Inverse.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.SweepScalar.Links.East.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 0},
 		{Ref: &k.SweepScalar.Now.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
 		{Ref: &k.SweepScalar.Links.South.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 1},
-		{Ref: &k.SweepScalar.Before.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.SweepScalar.ScalarSystem.First.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.SweepScalar.Next.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 	}
 }
@@ -942,10 +937,8 @@ func (k *LastSweepScalar) Run(set plane.InstructionSet, region *plane.Region) {
 // Words implements [plane.Kernel].
 func (k *LastSweepScalar) Words() []unsafe.Pointer {
 	return []unsafe.Pointer{
-		unsafe.Pointer(&k.SweepScalar.Stride.Now),
-		unsafe.Pointer(&k.SweepScalar.Stride.Before),
-		unsafe.Pointer(&k.SweepScalar.Stride.First),
-		unsafe.Pointer(&k.SweepScalar.Stride.Around),
+		unsafe.Pointer(&k.SweepScalar.Coefficient.Lead),
+		unsafe.Pointer(&k.SweepScalar.Coefficient.First),
 	}
 }
 
@@ -1895,9 +1888,7 @@ func (k *Sweep) Uses() []plane.Use {
 		{Ref: &k.System.UU.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.System.UV.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.System.VV.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Before.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.System.First.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.Before.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.System.First.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Next.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Next.V.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
@@ -1914,10 +1905,7 @@ func (k *Sweep) Run(set plane.InstructionSet, region *plane.Region) {
 // Words implements [plane.Kernel].
 func (k *Sweep) Words() []unsafe.Pointer {
 	return []unsafe.Pointer{
-		unsafe.Pointer(&k.Stride.Now),
-		unsafe.Pointer(&k.Stride.Before),
-		unsafe.Pointer(&k.Stride.First),
-		unsafe.Pointer(&k.Stride.Around),
+		unsafe.Pointer(&k.Coefficient.First),
 	}
 }
 
@@ -1948,19 +1936,18 @@ func (k *SweepLabel) Words() []unsafe.Pointer {
 		unsafe.Pointer(&k.Labelling.Damping),
 		unsafe.Pointer(&k.Stride.Now),
 		unsafe.Pointer(&k.Stride.Before),
-		unsafe.Pointer(&k.Stride.Around),
+		unsafe.Pointer(&k.Stride.Jacobi),
 	}
 }
 
 // Uses implements [plane.Kernel].
 func (k *SweepScalar) Uses() []plane.Use {
 	return []plane.Use{
+		{Ref: &k.ScalarSystem.First.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.ScalarSystem.Inverse.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Links.East.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 0},
 		{Ref: &k.Now.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 1},
 		{Ref: &k.Links.South.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 1},
-		{Ref: &k.Before.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
-		{Ref: &k.ScalarSystem.First.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Next.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 	}
 }
@@ -1975,10 +1962,7 @@ func (k *SweepScalar) Run(set plane.InstructionSet, region *plane.Region) {
 // Words implements [plane.Kernel].
 func (k *SweepScalar) Words() []unsafe.Pointer {
 	return []unsafe.Pointer{
-		unsafe.Pointer(&k.Stride.Now),
-		unsafe.Pointer(&k.Stride.Before),
-		unsafe.Pointer(&k.Stride.First),
-		unsafe.Pointer(&k.Stride.Around),
+		unsafe.Pointer(&k.Coefficient.First),
 	}
 }
 

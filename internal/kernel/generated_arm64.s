@@ -4567,39 +4567,33 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runLastSweepNEON(SB), 0, $240-16
+TEXT ·runLastSweepNEON(SB), 0, $224-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD 728(R0), R5
+	MOVD 616(R0), R5
 	ADD $0, R5, R5
-	VLD1R (R5), [V28.S4]
-	MOVD 728(R0), R5
-	ADD $4, R5, R5
-	VLD1R (R5), [V29.S4]
-	MOVD 728(R0), R5
-	ADD $8, R5, R5
 	VLD1R (R5), [V30.S4]
-	MOVD 728(R0), R5
-	ADD $12, R5, R5
+	MOVD 616(R0), R5
+	ADD $4, R5, R5
 	VLD1R (R5), [V31.S4]
 
 row:
 	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
 	MOVD 400(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 392(R0), R5
-	ADD R5, R6, R7
+	ADD R5, R6, R8
 	ADD $0, R3, R6
 	MOVD 456(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 448(R0), R5
-	ADD R5, R6, R8
-	ADD $0, R3, R6
-	MOVD 288(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 280(R0), R5
 	ADD R5, R6, R9
 	ADD $0, R3, R6
 	MOVD 344(R0), R5
@@ -4647,52 +4641,41 @@ row:
 	MOVD 112(R0), R5
 	ADD R5, R6, R19
 	ADD $0, R3, R6
-	MOVD 512(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 504(R0), R5
-	ADD R5, R6, R20
-	ADD $0, R3, R6
 	MOVD 176(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 168(R0), R5
-	ADD R5, R6, R21
-	ADD $0, R3, R6
-	MOVD 568(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 560(R0), R5
-	ADD R5, R6, R22
+	ADD R5, R6, R20
 	ADD $0, R3, R6
 	MOVD 232(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 224(R0), R5
+	ADD R5, R6, R21
+	ADD $0, R3, R6
+	MOVD 632(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 624(R0), R5
+	ADD R5, R6, R22
+	ADD $0, R3, R6
+	MOVD 688(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 680(R0), R5
 	ADD R5, R6, R23
 	ADD $0, R3, R6
-	MOVD 744(R0), R5
+	MOVD 512(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 736(R0), R5
+	MOVD 504(R0), R5
 	ADD R5, R6, R24
 	ADD $0, R3, R6
-	MOVD 800(R0), R5
+	MOVD 568(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 792(R0), R5
+	MOVD 560(R0), R5
 	ADD R5, R6, R25
-	ADD $0, R3, R6
-	MOVD 624(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 616(R0), R5
-	ADD R5, R6, R26
-	ADD $0, R3, R6
-	MOVD 680(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 672(R0), R5
-	ADD R6, R5
-	MOVD R5, 168(R4)
 	MOVD 0(R1), R2
 
 vector:
-	ADD R2<<2, R9, R5
-	FMOVQ 0(R5), F0
 	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R8, R5
 	FMOVQ 4(R5), F1
 	WORD $0x6e21dc01 // fmul.4s v1, v0, v1
 	ADD R2<<2, R10, R5
@@ -4700,9 +4683,9 @@ vector:
 	ADD R2<<2, R11, R5
 	FMOVQ 0(R5), F3
 	WORD $0x4e23cc41 // fmla.4s v1, v2, v3
-	ADD R2<<2, R9, R5
-	FMOVQ -4(R5), F3
 	ADD R2<<2, R7, R5
+	FMOVQ -4(R5), F3
+	ADD R2<<2, R8, R5
 	FMOVQ -4(R5), F4
 	WORD $0x4e24cc61 // fmla.4s v1, v3, v4
 	ADD R2<<2, R12, R5
@@ -4710,58 +4693,43 @@ vector:
 	ADD R2<<2, R13, R5
 	FMOVQ 0(R5), F5
 	WORD $0x4e25cc81 // fmla.4s v1, v4, v5
-	ADD R2<<2, R8, R5
+	ADD R2<<2, R9, R5
 	FMOVQ 4(R5), F5
 	WORD $0x6e25dc00 // fmul.4s v0, v0, v5
 	ADD R2<<2, R14, R5
 	FMOVQ 0(R5), F5
 	WORD $0x4e25cc40 // fmla.4s v0, v2, v5
-	ADD R2<<2, R8, R5
+	ADD R2<<2, R9, R5
 	FMOVQ -4(R5), F2
 	WORD $0x4e22cc60 // fmla.4s v0, v3, v2
 	ADD R2<<2, R15, R5
 	FMOVQ 0(R5), F2
 	WORD $0x4e22cc80 // fmla.4s v0, v4, v2
-	ADD R2<<2, R16, R5
+	ADD R2<<2, R20, R5
 	FMOVQ 0(R5), F2
-	WORD $0x6e21dc42 // fmul.4s v2, v2, v1
+	WORD $0x6e22dfc2 // fmul.4s v2, v30, v2
+	ADD R2<<2, R16, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e21cc62 // fmla.4s v2, v3, v1
 	ADD R2<<2, R17, R5
 	FMOVQ 0(R5), F3
 	WORD $0x4ea0cc62 // fmls.4s v2, v3, v0
-	ADD R2<<2, R7, R5
-	FMOVQ 0(R5), F4
-	WORD $0x6e24df84 // fmul.4s v4, v28, v4
-	ADD R2<<2, R20, R5
-	FMOVQ 0(R5), F5
-	WORD $0x4e25cfa4 // fmla.4s v4, v29, v5
 	ADD R2<<2, R21, R5
-	FMOVQ 0(R5), F5
-	WORD $0x4e25cfc4 // fmla.4s v4, v30, v5
-	WORD $0x4e22cfe4 // fmla.4s v4, v31, v2
+	FMOVQ 0(R5), F4
+	WORD $0x6e24dfc4 // fmul.4s v4, v30, v4
 	ADD R2<<2, R19, R5
-	FMOVQ 0(R5), F2
-	WORD $0x6e20dc40 // fmul.4s v0, v2, v0
-	WORD $0x4ea1cc60 // fmls.4s v0, v3, v1
-	ADD R2<<2, R8, R5
-	FMOVQ 0(R5), F1
-	WORD $0x6e21df81 // fmul.4s v1, v28, v1
+	FMOVQ 0(R5), F5
+	WORD $0x4e20cca4 // fmla.4s v4, v5, v0
+	WORD $0x4ea1cc64 // fmls.4s v4, v3, v1
 	ADD R2<<2, R22, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4e22cfa1 // fmla.4s v1, v29, v2
-	ADD R2<<2, R23, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4e22cfc1 // fmla.4s v1, v30, v2
-	WORD $0x4e20cfe1 // fmla.4s v1, v31, v0
-	ADD R2<<2, R24, R5
 	FMOVQ 0(R5), F0
-	WORD $0x4e24d400 // fadd.4s v0, v0, v4
-	ADD R2<<2, R25, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4e21d441 // fadd.4s v1, v2, v1
-	ADD R2<<2, R26, R5
+	WORD $0x4e22cfe0 // fmla.4s v0, v31, v2
+	ADD R2<<2, R23, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e24cfe1 // fmla.4s v1, v31, v4
+	ADD R2<<2, R24, R5
 	FMOVQ F0, 0(R5)
-	MOVD 168(R4), R5
-	ADD R2<<2, R5, R5
+	ADD R2<<2, R25, R5
 	FMOVQ F1, 0(R5)
 	ADD $4, R2
 	MOVD 8(R1), R5
@@ -4770,15 +4738,14 @@ vector:
 	MOVD 0(R1), R2
 	CMP $0, R2
 	BNE leftDone
-	ADD R2<<2, R26, R5
+	ADD R2<<2, R24, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
 	FMOVQ F0, -48(R5)
 	FMOVQ F0, -32(R5)
 	FMOVQ F0, -16(R5)
-	MOVD 168(R4), R5
-	ADD R2<<2, R5, R5
+	ADD R2<<2, R25, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
@@ -4791,15 +4758,14 @@ leftDone:
 	MOVD 32(R1), R5
 	CMP R5, R2
 	BNE rightDone
-	ADD R2<<2, R26, R5
+	ADD R2<<2, R24, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
 	FMOVQ F0, 16(R5)
 	FMOVQ F0, 32(R5)
 	FMOVQ F0, 48(R5)
-	MOVD 168(R4), R5
-	ADD R2<<2, R5, R5
+	ADD R2<<2, R25, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
@@ -4814,121 +4780,103 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runLastSweepScalarNEON(SB), 0, $176-16
+TEXT ·runLastSweepScalarNEON(SB), 0, $160-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD 392(R0), R5
-	ADD $0, R5, R5
-	VLD1R (R5), [V28.S4]
-	MOVD 392(R0), R5
+	MOVD 336(R0), R5
 	ADD $4, R5, R5
-	VLD1R (R5), [V29.S4]
-	MOVD 392(R0), R5
-	ADD $8, R5, R5
 	VLD1R (R5), [V30.S4]
-	MOVD 392(R0), R5
-	ADD $12, R5, R5
+	MOVD 336(R0), R5
+	ADD $0, R5, R5
 	VLD1R (R5), [V31.S4]
 
 row:
 	ADD $0, R3, R6
-	MOVD 232(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 224(R0), R5
-	ADD R5, R6, R7
-	ADD $0, R3, R6
 	MOVD 120(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 112(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
 	ADD R5, R6, R8
 	ADD $0, R3, R6
-	MOVD 408(R0), R5
+	MOVD 352(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 400(R0), R5
+	MOVD 344(R0), R5
 	ADD R5, R6, R9
-	ADD $0, R3, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R10
-	ADD $0, R3, R6
-	MOVD 176(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 168(R0), R5
-	ADD R5, R6, R11
-	ADD $1, R3, R6
-	MOVD 232(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 224(R0), R5
-	ADD R5, R6, R12
-	ADD $-1, R3, R6
-	MOVD 176(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 168(R0), R5
-	ADD R5, R6, R13
-	ADD $-1, R3, R6
-	MOVD 232(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 224(R0), R5
-	ADD R5, R6, R14
-	ADD $0, R3, R6
-	MOVD 288(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 280(R0), R5
-	ADD R5, R6, R15
 	ADD $0, R3, R6
 	MOVD 64(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 56(R0), R5
-	ADD R5, R6, R16
+	ADD R5, R6, R10
 	ADD $0, R3, R6
-	MOVD 344(R0), R5
+	MOVD 8(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 336(R0), R5
-	ADD R5, R6, R17
+	MOVD 0(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R12
+	ADD $1, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R13
+	ADD $-1, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R14
+	ADD $-1, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R15
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R16
 	MOVD 0(R1), R2
 
 vector:
-	ADD R2<<2, R8, R5
+	ADD R2<<2, R10, R5
 	FMOVQ 0(R5), F0
+	WORD $0x6e20dfe0 // fmul.4s v0, v31, v0
 	ADD R2<<2, R7, R5
-	FMOVQ 4(R5), F1
-	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
-	ADD R2<<2, R11, R5
 	FMOVQ 0(R5), F1
+	ADD R2<<2, R8, R5
+	FMOVQ 4(R5), F2
+	WORD $0x6e22dc21 // fmul.4s v1, v1, v2
 	ADD R2<<2, R12, R5
 	FMOVQ 0(R5), F2
-	WORD $0x4e22cc20 // fmla.4s v0, v1, v2
-	ADD R2<<2, R8, R5
-	FMOVQ -4(R5), F1
+	ADD R2<<2, R13, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e23cc41 // fmla.4s v1, v2, v3
 	ADD R2<<2, R7, R5
 	FMOVQ -4(R5), F2
-	WORD $0x4e22cc20 // fmla.4s v0, v1, v2
-	ADD R2<<2, R13, R5
-	FMOVQ 0(R5), F1
+	ADD R2<<2, R8, R5
+	FMOVQ -4(R5), F3
+	WORD $0x4e23cc41 // fmla.4s v1, v2, v3
 	ADD R2<<2, R14, R5
 	FMOVQ 0(R5), F2
-	WORD $0x4e22cc20 // fmla.4s v0, v1, v2
-	ADD R2<<2, R10, R5
-	FMOVQ 0(R5), F1
-	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
-	ADD R2<<2, R7, R5
-	FMOVQ 0(R5), F1
-	WORD $0x6e21df81 // fmul.4s v1, v28, v1
 	ADD R2<<2, R15, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e23cc41 // fmla.4s v1, v2, v3
+	ADD R2<<2, R11, R5
 	FMOVQ 0(R5), F2
-	WORD $0x4e22cfa1 // fmla.4s v1, v29, v2
-	ADD R2<<2, R16, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4e22cfc1 // fmla.4s v1, v30, v2
-	WORD $0x4e20cfe1 // fmla.4s v1, v31, v0
+	WORD $0x4e21cc40 // fmla.4s v0, v2, v1
 	ADD R2<<2, R9, R5
-	FMOVQ 0(R5), F0
-	WORD $0x4e21d400 // fadd.4s v0, v0, v1
-	ADD R2<<2, R17, R5
-	FMOVQ F0, 0(R5)
+	FMOVQ 0(R5), F1
+	WORD $0x4e20cfc1 // fmla.4s v1, v30, v0
+	ADD R2<<2, R16, R5
+	FMOVQ F1, 0(R5)
 	ADD $4, R2
 	MOVD 8(R1), R5
 	CMP R5, R2
@@ -4936,7 +4884,7 @@ vector:
 	MOVD 0(R1), R2
 	CMP $0, R2
 	BNE leftDone
-	ADD R2<<2, R17, R5
+	ADD R2<<2, R16, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
@@ -4949,7 +4897,7 @@ leftDone:
 	MOVD 32(R1), R5
 	CMP R5, R2
 	BNE rightDone
-	ADD R2<<2, R17, R5
+	ADD R2<<2, R16, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
@@ -11941,39 +11889,30 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runSweepNEON(SB), 0, $224-16
+TEXT ·runSweepNEON(SB), 0, $208-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD 728(R0), R5
+	MOVD 616(R0), R5
 	ADD $0, R5, R5
-	VLD1R (R5), [V28.S4]
-	MOVD 728(R0), R5
-	ADD $4, R5, R5
-	VLD1R (R5), [V29.S4]
-	MOVD 728(R0), R5
-	ADD $8, R5, R5
-	VLD1R (R5), [V30.S4]
-	MOVD 728(R0), R5
-	ADD $12, R5, R5
 	VLD1R (R5), [V31.S4]
 
 row:
 	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
 	MOVD 400(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 392(R0), R5
-	ADD R5, R6, R7
+	ADD R5, R6, R8
 	ADD $0, R3, R6
 	MOVD 456(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 448(R0), R5
-	ADD R5, R6, R8
-	ADD $0, R3, R6
-	MOVD 288(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 280(R0), R5
 	ADD R5, R6, R9
 	ADD $0, R3, R6
 	MOVD 344(R0), R5
@@ -12021,41 +11960,31 @@ row:
 	MOVD 112(R0), R5
 	ADD R5, R6, R19
 	ADD $0, R3, R6
-	MOVD 512(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 504(R0), R5
-	ADD R5, R6, R20
-	ADD $0, R3, R6
 	MOVD 176(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 168(R0), R5
-	ADD R5, R6, R21
-	ADD $0, R3, R6
-	MOVD 568(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 560(R0), R5
-	ADD R5, R6, R22
+	ADD R5, R6, R20
 	ADD $0, R3, R6
 	MOVD 232(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 224(R0), R5
+	ADD R5, R6, R21
+	ADD $0, R3, R6
+	MOVD 512(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 504(R0), R5
+	ADD R5, R6, R22
+	ADD $0, R3, R6
+	MOVD 568(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 560(R0), R5
 	ADD R5, R6, R23
-	ADD $0, R3, R6
-	MOVD 624(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 616(R0), R5
-	ADD R5, R6, R24
-	ADD $0, R3, R6
-	MOVD 680(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 672(R0), R5
-	ADD R5, R6, R25
 	MOVD 0(R1), R2
 
 vector:
-	ADD R2<<2, R9, R5
-	FMOVQ 0(R5), F0
 	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F0
+	ADD R2<<2, R8, R5
 	FMOVQ 4(R5), F1
 	WORD $0x6e21dc01 // fmul.4s v1, v0, v1
 	ADD R2<<2, R10, R5
@@ -12063,9 +11992,9 @@ vector:
 	ADD R2<<2, R11, R5
 	FMOVQ 0(R5), F3
 	WORD $0x4e23cc41 // fmla.4s v1, v2, v3
-	ADD R2<<2, R9, R5
-	FMOVQ -4(R5), F3
 	ADD R2<<2, R7, R5
+	FMOVQ -4(R5), F3
+	ADD R2<<2, R8, R5
 	FMOVQ -4(R5), F4
 	WORD $0x4e24cc61 // fmla.4s v1, v3, v4
 	ADD R2<<2, R12, R5
@@ -12073,52 +12002,38 @@ vector:
 	ADD R2<<2, R13, R5
 	FMOVQ 0(R5), F5
 	WORD $0x4e25cc81 // fmla.4s v1, v4, v5
-	ADD R2<<2, R8, R5
+	ADD R2<<2, R9, R5
 	FMOVQ 4(R5), F5
 	WORD $0x6e25dc00 // fmul.4s v0, v0, v5
 	ADD R2<<2, R14, R5
 	FMOVQ 0(R5), F5
 	WORD $0x4e25cc40 // fmla.4s v0, v2, v5
-	ADD R2<<2, R8, R5
+	ADD R2<<2, R9, R5
 	FMOVQ -4(R5), F2
 	WORD $0x4e22cc60 // fmla.4s v0, v3, v2
 	ADD R2<<2, R15, R5
 	FMOVQ 0(R5), F2
 	WORD $0x4e22cc80 // fmla.4s v0, v4, v2
-	ADD R2<<2, R16, R5
+	ADD R2<<2, R20, R5
 	FMOVQ 0(R5), F2
-	WORD $0x6e21dc42 // fmul.4s v2, v2, v1
+	WORD $0x6e22dfe2 // fmul.4s v2, v31, v2
+	ADD R2<<2, R16, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e21cc62 // fmla.4s v2, v3, v1
 	ADD R2<<2, R17, R5
 	FMOVQ 0(R5), F3
 	WORD $0x4ea0cc62 // fmls.4s v2, v3, v0
-	ADD R2<<2, R7, R5
-	FMOVQ 0(R5), F4
-	WORD $0x6e24df84 // fmul.4s v4, v28, v4
-	ADD R2<<2, R20, R5
-	FMOVQ 0(R5), F5
-	WORD $0x4e25cfa4 // fmla.4s v4, v29, v5
 	ADD R2<<2, R21, R5
-	FMOVQ 0(R5), F5
-	WORD $0x4e25cfc4 // fmla.4s v4, v30, v5
-	WORD $0x4e22cfe4 // fmla.4s v4, v31, v2
+	FMOVQ 0(R5), F4
+	WORD $0x6e24dfe4 // fmul.4s v4, v31, v4
 	ADD R2<<2, R19, R5
-	FMOVQ 0(R5), F2
-	WORD $0x6e20dc40 // fmul.4s v0, v2, v0
-	WORD $0x4ea1cc60 // fmls.4s v0, v3, v1
-	ADD R2<<2, R8, R5
-	FMOVQ 0(R5), F1
-	WORD $0x6e21df81 // fmul.4s v1, v28, v1
+	FMOVQ 0(R5), F5
+	WORD $0x4e20cca4 // fmla.4s v4, v5, v0
+	WORD $0x4ea1cc64 // fmls.4s v4, v3, v1
 	ADD R2<<2, R22, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4e22cfa1 // fmla.4s v1, v29, v2
+	FMOVQ F2, 0(R5)
 	ADD R2<<2, R23, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4e22cfc1 // fmla.4s v1, v30, v2
-	WORD $0x4e20cfe1 // fmla.4s v1, v31, v0
-	ADD R2<<2, R24, R5
 	FMOVQ F4, 0(R5)
-	ADD R2<<2, R25, R5
-	FMOVQ F1, 0(R5)
 	ADD $4, R2
 	MOVD 8(R1), R5
 	CMP R5, R2
@@ -12126,14 +12041,14 @@ vector:
 	MOVD 0(R1), R2
 	CMP $0, R2
 	BNE leftDone
-	ADD R2<<2, R24, R5
+	ADD R2<<2, R22, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
 	FMOVQ F0, -48(R5)
 	FMOVQ F0, -32(R5)
 	FMOVQ F0, -16(R5)
-	ADD R2<<2, R25, R5
+	ADD R2<<2, R23, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
@@ -12146,14 +12061,14 @@ leftDone:
 	MOVD 32(R1), R5
 	CMP R5, R2
 	BNE rightDone
-	ADD R2<<2, R24, R5
+	ADD R2<<2, R22, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
 	FMOVQ F0, 16(R5)
 	FMOVQ F0, 32(R5)
 	FMOVQ F0, 48(R5)
-	ADD R2<<2, R25, R5
+	ADD R2<<2, R23, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
@@ -12188,7 +12103,7 @@ TEXT ·runSweepLabelNEON(SB), 0, $160-16
 	ADD $4, R5, R5
 	VLD1R (R5), [V30.S4]
 	MOVD 392(R0), R5
-	ADD $12, R5, R5
+	ADD $8, R5, R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -12332,108 +12247,87 @@ TEXT ·runSweepScalarNEON(SB), 0, $160-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD 392(R0), R5
+	MOVD 336(R0), R5
 	ADD $0, R5, R5
-	VLD1R (R5), [V28.S4]
-	MOVD 392(R0), R5
-	ADD $4, R5, R5
-	VLD1R (R5), [V29.S4]
-	MOVD 392(R0), R5
-	ADD $8, R5, R5
-	VLD1R (R5), [V30.S4]
-	MOVD 392(R0), R5
-	ADD $12, R5, R5
 	VLD1R (R5), [V31.S4]
 
 row:
 	ADD $0, R3, R6
-	MOVD 232(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 224(R0), R5
-	ADD R5, R6, R7
-	ADD $0, R3, R6
 	MOVD 120(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 112(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
 	ADD R5, R6, R8
-	ADD $0, R3, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R9
-	ADD $0, R3, R6
-	MOVD 176(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 168(R0), R5
-	ADD R5, R6, R10
-	ADD $1, R3, R6
-	MOVD 232(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 224(R0), R5
-	ADD R5, R6, R11
-	ADD $-1, R3, R6
-	MOVD 176(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 168(R0), R5
-	ADD R5, R6, R12
-	ADD $-1, R3, R6
-	MOVD 232(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 224(R0), R5
-	ADD R5, R6, R13
-	ADD $0, R3, R6
-	MOVD 288(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 280(R0), R5
-	ADD R5, R6, R14
 	ADD $0, R3, R6
 	MOVD 64(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 56(R0), R5
-	ADD R5, R6, R15
+	ADD R5, R6, R9
 	ADD $0, R3, R6
-	MOVD 344(R0), R5
+	MOVD 8(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 336(R0), R5
-	ADD R5, R6, R16
+	MOVD 0(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R11
+	ADD $1, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R12
+	ADD $-1, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R13
+	ADD $-1, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R14
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R15
 	MOVD 0(R1), R2
 
 vector:
-	ADD R2<<2, R8, R5
+	ADD R2<<2, R9, R5
 	FMOVQ 0(R5), F0
+	WORD $0x6e20dfe0 // fmul.4s v0, v31, v0
 	ADD R2<<2, R7, R5
-	FMOVQ 4(R5), F1
-	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
-	ADD R2<<2, R10, R5
 	FMOVQ 0(R5), F1
+	ADD R2<<2, R8, R5
+	FMOVQ 4(R5), F2
+	WORD $0x6e22dc21 // fmul.4s v1, v1, v2
 	ADD R2<<2, R11, R5
 	FMOVQ 0(R5), F2
-	WORD $0x4e22cc20 // fmla.4s v0, v1, v2
-	ADD R2<<2, R8, R5
-	FMOVQ -4(R5), F1
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e23cc41 // fmla.4s v1, v2, v3
 	ADD R2<<2, R7, R5
 	FMOVQ -4(R5), F2
-	WORD $0x4e22cc20 // fmla.4s v0, v1, v2
-	ADD R2<<2, R12, R5
-	FMOVQ 0(R5), F1
+	ADD R2<<2, R8, R5
+	FMOVQ -4(R5), F3
+	WORD $0x4e23cc41 // fmla.4s v1, v2, v3
 	ADD R2<<2, R13, R5
 	FMOVQ 0(R5), F2
-	WORD $0x4e22cc20 // fmla.4s v0, v1, v2
-	ADD R2<<2, R9, R5
-	FMOVQ 0(R5), F1
-	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
-	ADD R2<<2, R7, R5
-	FMOVQ 0(R5), F1
-	WORD $0x6e21df81 // fmul.4s v1, v28, v1
 	ADD R2<<2, R14, R5
+	FMOVQ 0(R5), F3
+	WORD $0x4e23cc41 // fmla.4s v1, v2, v3
+	ADD R2<<2, R10, R5
 	FMOVQ 0(R5), F2
-	WORD $0x4e22cfa1 // fmla.4s v1, v29, v2
+	WORD $0x4e21cc40 // fmla.4s v0, v2, v1
 	ADD R2<<2, R15, R5
-	FMOVQ 0(R5), F2
-	WORD $0x4e22cfc1 // fmla.4s v1, v30, v2
-	WORD $0x4e20cfe1 // fmla.4s v1, v31, v0
-	ADD R2<<2, R16, R5
-	FMOVQ F1, 0(R5)
+	FMOVQ F0, 0(R5)
 	ADD $4, R2
 	MOVD 8(R1), R5
 	CMP R5, R2
@@ -12441,7 +12335,7 @@ vector:
 	MOVD 0(R1), R2
 	CMP $0, R2
 	BNE leftDone
-	ADD R2<<2, R16, R5
+	ADD R2<<2, R15, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
@@ -12454,7 +12348,7 @@ leftDone:
 	MOVD 32(R1), R5
 	CMP R5, R2
 	BNE rightDone
-	ADD R2<<2, R16, R5
+	ADD R2<<2, R15, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)

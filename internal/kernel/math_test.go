@@ -31,17 +31,37 @@ func TestHuberIsAParabolaThenALine(t *testing.T) {
 	}
 }
 
+// sweepMode runs a first sweep of twice Jacobi's, and then strides, on one mode of Jacobi's matrix.
+func sweepMode(s Stride, eigenvalue float64, strides int) float64 {
+	now, before := 2.0, 0.0
+	for range strides {
+		now, before = float64(s.Now)*now+float64(s.Before)*before+float64(s.Jacobi)*(1+eigenvalue*now), now
+	}
+	return now
+}
+
 // Jacobi's matrix has its eigenvalues in [−1, 1]. However many sweeps there are, none of its modes may grow.
 func TestSweepsAreStable(t *testing.T) {
-	strides := make([]Stride, 2000)
-	Strides(strides, 2, 0.92, 0.98)
-	for eigenvalue := float32(-1); eigenvalue < 0.99; eigenvalue += 0.01 {
-		now, before := float32(1), float32(1)
-		for _, s := range strides {
-			now, before = s.Now*now+s.Before*before+s.First+s.Around*eigenvalue*now, now
+	for eigenvalue := -1.0; eigenvalue < 0.99; eigenvalue += 0.01 {
+		if got, want := sweepMode(NewStride(11.5), eigenvalue, 2000), 1/(1-eigenvalue); math.Abs(got-want) > 1e-3*want {
+			t.Errorf("the mode with eigenvalue %g ends at %g, want %g", eigenvalue, got, want)
 		}
-		if want := 1 / (1 - eigenvalue); abs(now-want) > 1e-3*want {
-			t.Errorf("the mode with eigenvalue %g ends at %g, want %g", eigenvalue, now, want)
+	}
+}
+
+func TestASeriesSumsToItsSweeps(t *testing.T) {
+	stride := NewStride(11.5)
+	for strides := 1; strides < MaxSweeps; strides++ {
+		series := make([]Coefficient, strides)
+		stride.Expand(series, 2)
+		for eigenvalue := float32(-1); eigenvalue <= 1; eigenvalue += 1.0 / 32 {
+			sum := float32(1)
+			for _, c := range series {
+				sum = eigenvalue*sum + c.First
+			}
+			if got, want := float64(sum*series[0].Lead), sweepMode(stride, float64(eigenvalue), strides); math.Abs(got-want) > 0.005 {
+				t.Errorf("%d strides on eigenvalue %g: the series gives %g, want %g", strides, eigenvalue, got, want)
+			}
 		}
 	}
 }

@@ -39,27 +39,40 @@ func squaredGradient(p plane.Pixel, f *plane.Floats) float32 {
 	return east*east + south*south
 }
 
-// Stride holds the coefficients of one sweep of Jacobi's method with momentum.
-type Stride struct{ Now, Before, First, Around float32 }
+// Stride is a sweep of Jacobi's method with momentum: s′ = Now·s + Before·(the s before) + Jacobi·(Jacobi's s).
+type Stride struct{ Now, Before, Jacobi float32 }
 
-// Strides fills in the sweeps that follow a first one, which is Jacobi's own step from zero times first.
-// Each is s′ = s + momentum·(s − the s before) + ω·(Jacobi's s − s), where ω = share·(1 + momentum).
-// That is stable for any number of sweeps while share and momentum are below 1.
-func Strides(strides []Stride, first, momentum, share float32) {
+// NewStride takes momentum/(1 − momentum). Its sweeps are stable however many they are.
+func NewStride(inertia float32) Stride {
+	const share = 0.98 // of the greatest step that is stable
+	momentum := inertia / (1 + inertia)
 	omega := share * (1 + momentum)
-	for i := range strides {
-		s := Stride{Now: 1 + momentum - omega, Before: -momentum, First: omega, Around: omega}
-		switch i { // the first step is stored without its factor
-		case 0:
-			s.Now, s.Around, s.Before = s.Now*first, s.Around*first, 0
-		case 1:
-			s.Before *= first
-		}
-		strides[i] = s
-	}
+	return Stride{Now: 1 + momentum - omega, Before: -momentum, Jacobi: omega}
 }
 
-// advance makes the next step from the last two, the first, and the part of Jacobi's that comes from the neighbours.
-func (s *Stride) advance(p plane.Pixel, now, before, first *plane.Floats, around float32) float32 {
-	return s.Now*now.At(p, 0, 0) + s.Before*before.At(p, 0, 0) + s.First*first.At(p, 0, 0) + s.Around*around
+// MaxSweeps keeps the coefficients of a series small enough for float32.
+const MaxSweeps = 12
+
+// Coefficient is one power's part in a series: First is its coefficient over Lead, that of the highest power.
+type Coefficient struct{ First, Lead float32 }
+
+// Expand fills in the series for sweeps from zero: a first one, which is Jacobi's own times first, and then one
+// stride for each coefficient.
+//
+// Jacobi's s is F + J·s, so the sweeps make a polynomial in J times F. Kernels sum it by Horner's rule, h′ = J·h + First·F,
+// which reads no earlier sweep but the last.
+func (s Stride) Expand(series []Coefficient, first float32) {
+	now, before := [MaxSweeps]float32{first}, [MaxSweeps]float32{}
+	for range series {
+		var next [MaxSweeps]float32
+		lower := float32(1)
+		for power := range len(series) + 1 {
+			next[power], lower = s.Now*now[power]+s.Before*before[power]+s.Jacobi*lower, now[power]
+		}
+		now, before = next, now
+	}
+	lead := now[len(series)]
+	for i := range series {
+		series[i] = Coefficient{First: now[len(series)-1-i] / lead, Lead: lead}
+	}
 }

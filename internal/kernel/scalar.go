@@ -22,16 +22,16 @@ func (k *AssembleScalar) pixel(p plane.Pixel) {
 	k.Out.First.Set(p, inverse*(k.Force.At(p, 0, 0)+k.Links.pull(p, &k.U)))
 }
 
-// SweepScalar improves the step, from the last two.
+// SweepScalar is [Sweep] for one unknown.
 type SweepScalar struct {
 	ScalarSystem
-	Links             Links
-	Now, Before, Next plane.Floats
-	Stride            *Stride
+	Links       Links
+	Now, Next   plane.Floats
+	Coefficient *Coefficient
 }
 
 func (k *SweepScalar) step(p plane.Pixel) float32 {
-	return k.Stride.advance(p, &k.Now, &k.Before, &k.First, k.Inverse.At(p, 0, 0)*k.Links.around(p, &k.Now))
+	return k.Coefficient.First*k.First.At(p, 0, 0) + k.Inverse.At(p, 0, 0)*k.Links.around(p, &k.Now)
 }
 
 func (k *SweepScalar) pixel(p plane.Pixel) { k.Next.Set(p, k.step(p)) }
@@ -42,7 +42,9 @@ type LastSweepScalar struct {
 	From plane.Floats
 }
 
-func (k *LastSweepScalar) pixel(p plane.Pixel) { k.Next.Set(p, k.From.At(p, 0, 0)+k.step(p)) }
+func (k *LastSweepScalar) pixel(p plane.Pixel) {
+	k.Next.Set(p, k.From.At(p, 0, 0)+k.Coefficient.Lead*k.step(p))
+}
 
 // Roughness is the regulariser's part of the energy, given the links that were set at U.
 type Roughness struct {

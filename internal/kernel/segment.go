@@ -94,7 +94,7 @@ func (k *SweepLabel) pixel(p plane.Pixel) {
 	u := k.Now.At(p, 0, 0)
 	force := k.Links.pull(p, &k.Now) - k.Cost.At(p, 0, 0) + 2*k.Exclusion*k.Stiffest.At(p, 0, 0)*u
 	jacobi := u + force*rcp(k.Stiffest.At(p, 0, 0)+k.Damping)
-	k.Next.Set(p, k.Stride.Now*u+k.Stride.Before*k.Before.At(p, 0, 0)+k.Stride.Around*jacobi)
+	k.Next.Set(p, k.Stride.Now*u+k.Stride.Before*k.Before.At(p, 0, 0)+k.Stride.Jacobi*jacobi)
 }
 
 // Four is four planes of one kind, such as the shares of four labels.

@@ -107,19 +107,19 @@ func (k *Assemble) pixel(p plane.Pixel) {
 	k.Out.First.set(p, uu*forceU-uv*forceV, vv*forceV-uv*forceU)
 }
 
-// Sweep improves the step, from the last two.
+// Sweep is one turn of Horner's rule for the step: see [Stride.Expand].
 type Sweep struct {
 	System
-	Links             Links
-	Now, Before, Next Flow
-	Stride            *Stride
+	Links       Links
+	Now, Next   Flow
+	Coefficient *Coefficient
 }
 
 func (k *Sweep) step(p plane.Pixel) (u, v float32) {
 	aroundU, aroundV := k.Links.around(p, &k.Now.U), k.Links.around(p, &k.Now.V)
 	uu, uv, vv := k.UU.At(p, 0, 0), k.UV.At(p, 0, 0), k.VV.At(p, 0, 0)
-	return k.Stride.advance(p, &k.Now.U, &k.Before.U, &k.First.U, uu*aroundU-uv*aroundV),
-		k.Stride.advance(p, &k.Now.V, &k.Before.V, &k.First.V, vv*aroundV-uv*aroundU)
+	u, v = k.First.at(p, 0, 0)
+	return k.Coefficient.First*u + uu*aroundU - uv*aroundV, k.Coefficient.First*v + vv*aroundV - uv*aroundU
 }
 
 func (k *Sweep) pixel(p plane.Pixel) {
@@ -135,5 +135,5 @@ type LastSweep struct {
 
 func (k *LastSweep) pixel(p plane.Pixel) {
 	u, v := k.step(p)
-	k.Next.set(p, k.From.U.At(p, 0, 0)+u, k.From.V.At(p, 0, 0)+v)
+	k.Next.set(p, k.From.U.At(p, 0, 0)+k.Coefficient.Lead*u, k.From.V.At(p, 0, 0)+k.Coefficient.Lead*v)
 }

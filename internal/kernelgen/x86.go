@@ -18,9 +18,9 @@ func either[T any](t x86, narrow, wide T) T {
 	return narrow
 }
 
-func (t x86) name() string   { return either(t, "AVX2", "AVX512") }
-func (t x86) lanes() int     { return either(t, 8, 16) }
-func (t x86) registers() int { return either(t, 16, 32) }
+func (t x86) name() string          { return either(t, "AVX2", "AVX512") }
+func (t x86) lanes() int            { return either(t, 8, 16) }
+func (t x86) registers() int        { return either(t, 16, 32) }
 func (t x86) isMask(n *node) bool   { return t.wide && (n.op == "less" || n.op == "iless") }
 func (t x86) vector(r int) string   { return fmt.Sprint(either(t, "Y", "Z"), r) }
 func (t x86) stack(slot int) string { return fmt.Sprintf("%d(DI)", slot) }

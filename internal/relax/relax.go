@@ -7,16 +7,12 @@ import (
 	"github.com/adaflow/adaflow/internal/plane"
 )
 
-// OverRelaxation is ω as a share of the greatest that is stable.
-const OverRelaxation = 0.98
-
-// Step moves u towards the minimum of a data term and the regulariser, in one sweep more than there are strides.
-func Step(p *plane.Program, u plane.Floats, data kernel.Parabola, links kernel.Links, strides []kernel.Stride) plane.Floats {
+// Step moves u towards the minimum of a data term and the regulariser, in one sweep more than the series has coefficients.
+func Step(p *plane.Program, u plane.Floats, data kernel.Parabola, links kernel.Links, series []kernel.Coefficient) plane.Floats {
 	system := plane.Add(p, u.Width, u.Height, &kernel.AssembleScalar{Parabola: data, Links: links, U: u}).Out
-	sweep := kernel.SweepScalar{ScalarSystem: system, Links: links, Now: system.First, Before: system.First, Stride: &strides[0]}
-	for i := 1; i < len(strides); i++ {
-		next := plane.Add(p, u.Width, u.Height, new(sweep)).Next
-		sweep.Now, sweep.Before, sweep.Stride = next, sweep.Now, &strides[i]
+	sweep := kernel.SweepScalar{ScalarSystem: system, Links: links, Now: system.First, Coefficient: &series[0]}
+	for i := 1; i < len(series); i++ {
+		sweep.Now, sweep.Coefficient = plane.Add(p, u.Width, u.Height, new(sweep)).Next, &series[i]
 	}
 	return plane.Add(p, u.Width, u.Height, &kernel.LastSweepScalar{SweepScalar: sweep, From: u}).Next
 }

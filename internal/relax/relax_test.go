@@ -10,7 +10,7 @@ import (
 	"github.com/adaflow/adaflow/internal/relax"
 )
 
-// With enough sweeps, the slope of Σ curvature·s²/2 − force·s + link·(difference of u + s)²/2 is zero at every pixel.
+// After enough steps, the slope of Σ curvature·s²/2 − force·s + link·(difference of u + s)²/2 is zero at every pixel.
 func TestStepReachesTheMinimum(t *testing.T) {
 	const width, height = 21, 13
 	device, random := plane.NewCPU(plane.Portable, 1), rand.New(rand.NewPCG(1, 1))
@@ -32,9 +32,17 @@ func TestStepReachesTheMinimum(t *testing.T) {
 	links.East, east = noise()
 	links.South, south = noise()
 
-	program, strides, got := &plane.Program{}, make([]kernel.Stride, 200), make([]float32, width*height)
-	kernel.Strides(strides, 1.3, 0.5, relax.OverRelaxation)
-	program.Export(&got, relax.Step(program, start, data, links, strides))
+	program, series, got := &plane.Program{}, make([]kernel.Coefficient, kernel.MaxSweeps-1), make([]float32, width*height)
+	kernel.NewStride(1).Expand(series, 1.3)
+	minus := func(a, b plane.Floats) plane.Floats {
+		return plane.Add(program, width, height, &kernel.Mix{In: [3]plane.Floats{a, b, b}, Weights: &[3]float32{1, -1}}).Out
+	}
+	for range 10 {
+		next := relax.Step(program, start, data, links, series)
+		spent := plane.Add(program, width, height, &kernel.Product{First: data.Curvature, Second: minus(next, start)}).Out
+		start, data.Force = next, minus(data.Force, spent)
+	}
+	program.Export(&got, start)
 	compiled, err := device.Compile(program)
 	if err != nil || compiled.Run(nil) != nil {
 		t.Fatal(err)

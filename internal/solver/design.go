@@ -26,7 +26,7 @@ type Work struct {
 	Hops   []int
 	// Scan, for stereo, tries a range of disparities, whose mismatches are pooled over these distances.
 	Scan []int
-	// Each of the Warps has some Iterations, which recompute λ, and each of those has two or more Sweeps.
+	// Each of the Warps has some Iterations, which recompute λ, and each of those has from 2 to [kernel.MaxSweeps] Sweeps.
 	Warps, Iterations, Sweeps int
 	// Median filters the flow after the search and after each warp.
 	Median bool

@@ -4,7 +4,6 @@ import (
 	"github.com/adaflow/adaflow/adaptive"
 	"github.com/adaflow/adaflow/internal/kernel"
 	"github.com/adaflow/adaflow/internal/plane"
-	"github.com/adaflow/adaflow/internal/relax"
 )
 
 // level is one size of the pyramid, with the settings that its kernels point to.
@@ -20,7 +19,7 @@ type level struct {
 	before, after            kernel.Suspicion
 	energy                   kernel.Energy
 	filling, spreading       kernel.Spreading
-	strides                  [maxSweeps]kernel.Stride
+	series                   [kernel.MaxSweeps - 1]kernel.Coefficient
 	row                      *row
 	memory                   kernel.Memory
 	surveyed                 [2][]float32
@@ -32,7 +31,6 @@ type level struct {
 }
 
 const (
-	maxSweeps = 32
 	// leave is ρ for a pixel that leaves the frame: enough for λ = 0 under any useful β.
 	leave = 1e3
 	// damping keeps the 2×2 systems regular where there is neither data nor a link.
@@ -48,7 +46,8 @@ func (l *level) zoom() float32 { return float32(int(1) << l.up) }
 func square(x float32) float32 { return x * x }
 
 // configure sets the level's kernels up for a frame with the given noise.
-func (l *level) configure(c *Constants, rule adaptive.Rule, noise float32) {
+func (l *level) configure(d *Design, rule adaptive.Rule, noise float32) {
+	c := &d.Constants
 	sigma := noise * c.Noise.at(l.up)
 	l.matching = kernel.Matching{
 		FloorSquared: square(c.MatchFloor) + square(c.NoiseMatch*sigma),
@@ -78,5 +77,7 @@ func (l *level) configure(c *Constants, rule adaptive.Rule, noise float32) {
 	l.filling = l.spreading
 	l.filling.Self, l.filling.Shade, l.filling.DifferFloor = c.FillSelf, c.FillShade, c.FillDiffer
 	l.configureRow()
-	kernel.Strides(l.strides[:], c.First, c.Inertia/(1+c.Inertia), relax.OverRelaxation)
+	if d.Paper == nil {
+		kernel.NewStride(c.Inertia).Expand(l.series[:d.workAt(l).Sweeps-1], c.First)
+	}
 }

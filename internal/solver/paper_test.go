@@ -8,7 +8,6 @@ import (
 	"github.com/adaflow/adaflow/adaptive"
 	"github.com/adaflow/adaflow/internal/kernel"
 	"github.com/adaflow/adaflow/internal/plane"
-	"github.com/adaflow/adaflow/internal/relax"
 )
 
 // linearProblem is a noisy brightness constraint at each pixel, for a flow with a step in it.
@@ -111,7 +110,7 @@ func TestTheADMMAndTheSweepReachOneMinimum(t *testing.T) {
 	p := newLinearProblem()
 	p.Sweeps, p.first = 8, p.constraint.A
 	p.energy = kernel.Energy{Rule: constantRule, Data: kernel.NewHuber(problemMu), Smoothness: kernel.NewHuber(problemEta), Gain: 1, Damping: damping}
-	kernel.Strides(p.strides[:], 1, 0.6, relax.OverRelaxation)
+	kernel.NewStride(1.5).Expand(p.series[:p.Sweeps-1], 1)
 	zero, c := p.zero(), p.constraint
 	problem := kernel.Problem{Flow: zero, Term: kernel.DataTerm{A: c.A, B: c.B, C: c.C, D: zero.U, E: zero.U, F: zero.U}, Doubt: zero.U, Energy: &p.energy}
 	for range 300 {

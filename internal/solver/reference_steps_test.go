@@ -9,6 +9,7 @@ import (
 type referenceLevel struct {
 	*level
 	Work
+	constants     *Constants
 	first, second grid
 	sampleSecond  func(x, y float64) float64
 }
@@ -232,15 +233,15 @@ func (r *referenceLevel) iterate(start field, terms []*channels, misfit, lambda 
 			return (m[1-c][1-c]*right[c] - m[0][1]*right[1-c]) / (m[0][0]*m[1][1] - sq(m[0][1]))
 		})
 	}
-	steady := r.strides[2]
-	omega, momentum := f64(r.strides[0].Around/steady.Around), 0.0
+	steady := kernel.NewStride(r.constants.Inertia)
+	omega, momentum := f64(r.constants.First), 0.0
 	now, before := start, start
 	for range r.Sweeps {
 		target := jacobi(now)
 		now, before = now.each(func(c, x, y int) float64 {
 			return now[c].at(x, y) + omega*(target[c].at(x, y)-now[c].at(x, y)) + momentum*(now[c].at(x, y)-before[c].at(x, y))
 		}), now
-		omega, momentum = f64(steady.Around), -f64(steady.Before)
+		omega, momentum = f64(steady.Jacobi), -f64(steady.Before)
 	}
 	return now
 }

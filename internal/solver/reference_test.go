@@ -104,7 +104,7 @@ func referenceSolve(s *Solver, a, b *image.Gray) (flow field, lambda grid) {
 			lambda = lambda.double(l.width, l.height, 1)
 			continue
 		}
-		r := referenceLevel{level: l, Work: s.design.workAt(l), first: firsts[i], second: seconds[i]}
+		r := referenceLevel{level: l, Work: s.design.workAt(l), constants: &s.design.Constants, first: firsts[i], second: seconds[i]}
 		if i == 0 {
 			r.first, r.second = r.first.filter(1.0/6, 4.0/6, 1.0/6), r.second.filter(1.0/6, 4.0/6, 1.0/6)
 			r.sampleSecond = func(x, y float64) float64 { return seconds[0].sample(x, y, bSpline) }

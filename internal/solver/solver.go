@@ -137,7 +137,7 @@ func (s *Solver) solve(pace float32) error {
 	s.device.Swap(s.result.Lambda.Plane, s.previous.Lambda.Plane)
 	s.trend, s.pace = trend{}, pace
 	for _, l := range s.levels[s.design.Finest:] {
-		l.configure(&s.design.Constants, s.Rule, max(s.noise[0], s.noise[1]))
+		l.configure(s.design, s.Rule, max(s.noise[0], s.noise[1]))
 		s.follow(l, trend{}, agreement{})
 	}
 	if paper := s.design.Paper; paper != nil {

@@ -115,10 +115,9 @@ func (s steps) iterate(problem kernel.Problem) kernel.Flow {
 		return s.iterateAlongRow(problem, weights)
 	}
 	system := add(s, &kernel.Assemble{Problem: problem, Lambda: weights.Lambda, Links: weights.Links}).Out
-	sweep := kernel.Sweep{System: system, Links: weights.Links, Now: system.First, Before: system.First, Stride: &s.strides[0]}
+	sweep := kernel.Sweep{System: system, Links: weights.Links, Now: system.First, Coefficient: &s.series[0]}
 	for i := 1; i < s.Sweeps-1; i++ {
-		next := add(s, new(sweep)).Next
-		sweep.Now, sweep.Before, sweep.Stride = next, sweep.Now, &s.strides[i]
+		sweep.Now, sweep.Coefficient = add(s, new(sweep)).Next, &s.series[i]
 	}
 	return add(s, &kernel.LastSweep{Sweep: sweep, From: problem.Flow}).Next
 }

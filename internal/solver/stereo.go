@@ -112,7 +112,7 @@ func (s steps) iterateAlongRow(problem kernel.Problem, weights *kernel.Weigh) ke
 		trace.Record(s.program, &s.energy.Smoothness, relax.Term{Cost: add(s, &kernel.FlowCost{Problem: problem}).Out, U: problem.U, Links: weights.Links})
 	}
 	data := add(s, &kernel.HoldToRow{Problem: problem, Lambda: weights.Lambda}).Out
-	return s.alongRow(relax.Step(s.program, problem.U, data, weights.Links, s.strides[:s.Sweeps-1]))
+	return s.alongRow(relax.Step(s.program, problem.U, data, weights.Links, s.series[:s.Sweeps-1]))
 }
 
 // poll takes a weighted median over each of the level's distances.
