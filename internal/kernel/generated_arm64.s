@@ -2344,92 +2344,120 @@ vector:
 	FMOVQ 20(R5), F4
 	WORD $0x4e841865 // uzp1.4s v5, v3, v4
 	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e815800 // uzp2.4s v0, v0, v1
-	WORD $0x4ea0cfa2 // fmls.4s v2, v29, v0
+	WORD $0x4e815805 // uzp2.4s v5, v0, v1
+	WORD $0x6e20dfa6 // fmul.4s v6, v29, v0
+	WORD $0x6e21dfa7 // fmul.4s v7, v29, v1
+	WORD $0x4e8758c6 // uzp2.4s v6, v6, v7
+	WORD $0x4ea6d442 // fsub.4s v2, v2, v6
 	ADD R2<<3, R8, R5
-	FMOVQ -4(R5), F1
+	FMOVQ -4(R5), F6
 	ADD R2<<3, R8, R5
-	FMOVQ 12(R5), F6
-	WORD $0x4e861827 // uzp1.4s v7, v1, v6
+	FMOVQ 12(R5), F7
+	WORD $0x4e8718c8 // uzp1.4s v8, v6, v7
 	ADD R2<<3, R8, R5
-	FMOVQ 4(R5), F8
+	FMOVQ 4(R5), F9
 	ADD R2<<3, R8, R5
-	FMOVQ 20(R5), F9
-	WORD $0x4e89190a // uzp1.4s v10, v8, v9
-	WORD $0x4e2ad4e7 // fadd.4s v7, v7, v10
-	WORD $0x4e865821 // uzp2.4s v1, v1, v6
-	WORD $0x6e21dfa6 // fmul.4s v6, v29, v1
-	WORD $0x4ea6d4e7 // fsub.4s v7, v7, v6
-	WORD $0x4e27d442 // fadd.4s v2, v2, v7
+	FMOVQ 20(R5), F10
+	WORD $0x4e8a192b // uzp1.4s v11, v9, v10
+	WORD $0x4e2bd508 // fadd.4s v8, v8, v11
+	WORD $0x4e8758cb // uzp2.4s v11, v6, v7
+	WORD $0x6e26dfac // fmul.4s v12, v29, v6
+	WORD $0x6e27dfad // fmul.4s v13, v29, v7
+	WORD $0x4e8d598c // uzp2.4s v12, v12, v13
+	WORD $0x4eacd508 // fsub.4s v8, v8, v12
+	WORD $0x4e28d442 // fadd.4s v2, v2, v8
 	ADD R2<<3, R9, R5
-	FMOVQ -4(R5), F11
+	FMOVQ -4(R5), F13
 	ADD R2<<3, R9, R5
-	FMOVQ 12(R5), F12
-	WORD $0x4e8c196d // uzp1.4s v13, v11, v12
+	FMOVQ 12(R5), F14
+	WORD $0x4e8e19af // uzp1.4s v15, v13, v14
 	ADD R2<<3, R9, R5
-	FMOVQ 4(R5), F14
+	FMOVQ 4(R5), F16
 	ADD R2<<3, R9, R5
-	FMOVQ 20(R5), F15
-	WORD $0x4e8f19d0 // uzp1.4s v16, v14, v15
-	WORD $0x4e30d5ad // fadd.4s v13, v13, v16
-	WORD $0x4e8c596b // uzp2.4s v11, v11, v12
-	WORD $0x6e2bdfac // fmul.4s v12, v29, v11
-	WORD $0x4eacd5ad // fsub.4s v13, v13, v12
-	WORD $0x4eadcfa2 // fmls.4s v2, v29, v13
+	FMOVQ 20(R5), F17
+	WORD $0x4e911a12 // uzp1.4s v18, v16, v17
+	WORD $0x4e32d5ef // fadd.4s v15, v15, v18
+	WORD $0x4e8e59b2 // uzp2.4s v18, v13, v14
+	WORD $0x6e2ddfb3 // fmul.4s v19, v29, v13
+	WORD $0x6e2edfb4 // fmul.4s v20, v29, v14
+	WORD $0x4e945a73 // uzp2.4s v19, v19, v20
+	WORD $0x4eb3d5ef // fsub.4s v15, v15, v19
+	WORD $0x4eafcfa2 // fmls.4s v2, v29, v15
 	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x6e2dddb1 // fmul.4s v17, v13, v13
-	WORD $0x4e21d412 // fadd.4s v18, v0, v1
-	WORD $0x4eacd64c // fsub.4s v12, v18, v12
-	WORD $0x4e2ccd91 // fmla.4s v17, v12, v12
-	WORD $0x4e845863 // uzp2.4s v3, v3, v4
-	WORD $0x4e23d400 // fadd.4s v0, v0, v3
-	WORD $0x4ea5cfa0 // fmls.4s v0, v29, v5
-	WORD $0x4e895903 // uzp2.4s v3, v8, v9
-	WORD $0x4e23d421 // fadd.4s v1, v1, v3
-	WORD $0x6e2adfa3 // fmul.4s v3, v29, v10
-	WORD $0x4ea3d421 // fsub.4s v1, v1, v3
+	WORD $0x6e2fddf4 // fmul.4s v20, v15, v15
+	WORD $0x4e26d400 // fadd.4s v0, v0, v6
+	WORD $0x4e27d421 // fadd.4s v1, v1, v7
+	WORD $0x4e815800 // uzp2.4s v0, v0, v1
+	WORD $0x4eb3d400 // fsub.4s v0, v0, v19
+	WORD $0x4e20cc14 // fmla.4s v20, v0, v0
+	WORD $0x4e845860 // uzp2.4s v0, v3, v4
+	WORD $0x4e20d4a0 // fadd.4s v0, v5, v0
+	WORD $0x6e23dfa1 // fmul.4s v1, v29, v3
+	WORD $0x6e24dfa5 // fmul.4s v5, v29, v4
+	WORD $0x4e851821 // uzp1.4s v1, v1, v5
+	WORD $0x4ea1d400 // fsub.4s v0, v0, v1
+	WORD $0x4e8a5921 // uzp2.4s v1, v9, v10
+	WORD $0x4e21d561 // fadd.4s v1, v11, v1
+	WORD $0x6e29dfa5 // fmul.4s v5, v29, v9
+	WORD $0x6e2adfa6 // fmul.4s v6, v29, v10
+	WORD $0x4e8618a5 // uzp1.4s v5, v5, v6
+	WORD $0x4ea5d421 // fsub.4s v1, v1, v5
 	WORD $0x4e21d400 // fadd.4s v0, v0, v1
-	WORD $0x4e8f59c4 // uzp2.4s v4, v14, v15
-	WORD $0x4e24d564 // fadd.4s v4, v11, v4
-	WORD $0x6e30dfa8 // fmul.4s v8, v29, v16
-	WORD $0x4ea8d484 // fsub.4s v4, v4, v8
-	WORD $0x4ea4cfa0 // fmls.4s v0, v29, v4
+	WORD $0x4e915a06 // uzp2.4s v6, v16, v17
+	WORD $0x4e26d646 // fadd.4s v6, v18, v6
+	WORD $0x6e30dfa7 // fmul.4s v7, v29, v16
+	WORD $0x6e31dfab // fmul.4s v11, v29, v17
+	WORD $0x4e8b18e7 // uzp1.4s v7, v7, v11
+	WORD $0x4ea7d4c6 // fsub.4s v6, v6, v7
+	WORD $0x4ea6cfa0 // fmls.4s v0, v29, v6
 	WORD $0x4e20cc02 // fmla.4s v2, v0, v0
-	WORD $0x6e24dc80 // fmul.4s v0, v4, v4
-	WORD $0x4e2ad4a5 // fadd.4s v5, v5, v10
-	WORD $0x4ea8d4a5 // fsub.4s v5, v5, v8
-	WORD $0x4e25cca0 // fmla.4s v0, v5, v5
-	WORD $0x4e20d620 // fadd.4s v0, v17, v0
+	WORD $0x6e26dcc0 // fmul.4s v0, v6, v6
+	WORD $0x4e29d463 // fadd.4s v3, v3, v9
+	WORD $0x4e2ad484 // fadd.4s v4, v4, v10
+	WORD $0x4e841863 // uzp1.4s v3, v3, v4
+	WORD $0x4ea7d463 // fsub.4s v3, v3, v7
+	WORD $0x4e23cc60 // fmla.4s v0, v3, v3
+	WORD $0x4e20d680 // fadd.4s v0, v20, v0
 	ADD R2<<3, R10, R5
-	FMOVQ -4(R5), F5
+	FMOVQ -4(R5), F3
 	ADD R2<<3, R10, R5
-	FMOVQ 12(R5), F8
-	WORD $0x4e8818a9 // uzp1.4s v9, v5, v8
+	FMOVQ 12(R5), F4
+	WORD $0x4e841867 // uzp1.4s v7, v3, v4
 	ADD R2<<3, R10, R5
-	FMOVQ 4(R5), F10
+	FMOVQ 4(R5), F9
 	ADD R2<<3, R10, R5
-	FMOVQ 20(R5), F12
-	WORD $0x4e8c194e // uzp1.4s v14, v10, v12
-	WORD $0x4e2ed529 // fadd.4s v9, v9, v14
-	WORD $0x4e8858a5 // uzp2.4s v5, v5, v8
-	WORD $0x4ea5cfa9 // fmls.4s v9, v29, v5
-	WORD $0x4e29d5a8 // fadd.4s v8, v13, v9
-	WORD $0x4ea7cfa8 // fmls.4s v8, v29, v7
-	WORD $0x4e28cd02 // fmla.4s v2, v8, v8
-	WORD $0x6e27dce7 // fmul.4s v7, v7, v7
-	WORD $0x4e25d568 // fadd.4s v8, v11, v5
-	WORD $0x4ea6d506 // fsub.4s v6, v8, v6
-	WORD $0x4e26ccc7 // fmla.4s v7, v6, v6
+	FMOVQ 20(R5), F10
+	WORD $0x4e8a192b // uzp1.4s v11, v9, v10
+	WORD $0x4e2bd4e7 // fadd.4s v7, v7, v11
+	WORD $0x4e84586b // uzp2.4s v11, v3, v4
+	WORD $0x6e23dfb2 // fmul.4s v18, v29, v3
+	WORD $0x6e24dfb3 // fmul.4s v19, v29, v4
+	WORD $0x4e935a52 // uzp2.4s v18, v18, v19
+	WORD $0x4eb2d4e7 // fsub.4s v7, v7, v18
+	WORD $0x4e27d5e7 // fadd.4s v7, v15, v7
+	WORD $0x4ea8cfa7 // fmls.4s v7, v29, v8
+	WORD $0x4e27cce2 // fmla.4s v2, v7, v7
+	WORD $0x6e28dd07 // fmul.4s v7, v8, v8
+	WORD $0x4e23d5a3 // fadd.4s v3, v13, v3
+	WORD $0x4e24d5c4 // fadd.4s v4, v14, v4
+	WORD $0x4e845863 // uzp2.4s v3, v3, v4
+	WORD $0x4eacd463 // fsub.4s v3, v3, v12
+	WORD $0x4e23cc67 // fmla.4s v7, v3, v3
 	WORD $0x4e27d400 // fadd.4s v0, v0, v7
-	WORD $0x4e8c5946 // uzp2.4s v6, v10, v12
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	WORD $0x4eaecfa5 // fmls.4s v5, v29, v14
-	WORD $0x4e25d484 // fadd.4s v4, v4, v5
-	WORD $0x4ea1cfa4 // fmls.4s v4, v29, v1
-	WORD $0x4e24cc82 // fmla.4s v2, v4, v4
+	WORD $0x4e8a5923 // uzp2.4s v3, v9, v10
+	WORD $0x4e23d563 // fadd.4s v3, v11, v3
+	WORD $0x6e29dfa4 // fmul.4s v4, v29, v9
+	WORD $0x6e2adfa7 // fmul.4s v7, v29, v10
+	WORD $0x4e871884 // uzp1.4s v4, v4, v7
+	WORD $0x4ea4d463 // fsub.4s v3, v3, v4
+	WORD $0x4e23d4c3 // fadd.4s v3, v6, v3
+	WORD $0x4ea1cfa3 // fmls.4s v3, v29, v1
+	WORD $0x4e23cc62 // fmla.4s v2, v3, v3
 	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
-	WORD $0x4e2ed604 // fadd.4s v4, v16, v14
-	WORD $0x4ea3d483 // fsub.4s v3, v4, v3
+	WORD $0x4e29d603 // fadd.4s v3, v16, v9
+	WORD $0x4e2ad624 // fadd.4s v4, v17, v10
+	WORD $0x4e841863 // uzp1.4s v3, v3, v4
+	WORD $0x4ea5d463 // fsub.4s v3, v3, v5
 	WORD $0x4e23cc61 // fmla.4s v1, v3, v3
 	WORD $0x4e21d400 // fadd.4s v0, v0, v1
 	WORD $0x6e3edc41 // fmul.4s v1, v2, v30
@@ -2492,43 +2520,37 @@ TEXT ·runDoubleNEON(SB), 0, $112-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
+	MOVD $constants<>+20(SB), R5
+	VLD1R (R5), [V27.S4]
 	MOVD $constants<>+80(SB), R5
-	FMOVQ (R5), F26
+	FMOVQ (R5), F28
 	MOVD $constants<>+96(SB), R5
-	FMOVQ (R5), F27
-	MOVD $constants<>+68(SB), R5
-	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+112(SB), R5
 	FMOVQ (R5), F29
 	ADD $112, R0, R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+128(SB), R5
+	MOVD $constants<>+112(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
-	ADD $-1, R3, R6
+	ADD $0, R3, R6
 	ASR $1, R6
 	MOVD 8(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 0(R0), R5
 	ADD R5, R6, R7
-	ADD $0, R3, R6
+	ADD $-2, R3, R6
+	AND $1, R3, R5
+	ADD R5<<2, R6
 	ASR $1, R6
 	MOVD 8(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 0(R0), R5
 	ADD R5, R6, R8
-	ADD $1, R3, R6
-	ASR $1, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R9
 	ADD $0, R3, R6
 	MOVD 64(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 56(R0), R5
-	ADD R5, R6, R10
+	ADD R5, R6, R9
 	MOVD 0(R1), R2
 
 vector:
@@ -2536,19 +2558,14 @@ vector:
 	FMOVQ -4(R5), F0
 	ADD R2<<1, R8, R5
 	FMOVQ -4(R5), F1
+	WORD $0x4e20cf61 // fmla.4s v1, v27, v0
+	WORD $0x6e21df60 // fmul.4s v0, v27, v1
+	WORD $0x4e1c0000 // tbl.16b v0, v0, v28
+	WORD $0x4e1d0021 // tbl.16b v1, v1, v29
 	WORD $0x4e21d400 // fadd.4s v0, v0, v1
-	ADD R2<<1, R9, R5
-	FMOVQ -4(R5), F2
-	WORD $0x4e22d421 // fadd.4s v1, v1, v2
-	WORD $0x4e21d400 // fadd.4s v0, v0, v1
-	WORD $0x4e1a0001 // tbl.16b v1, v0, v26
-	WORD $0x4e1b0002 // tbl.16b v2, v0, v27
-	WORD $0x4e22d421 // fadd.4s v1, v1, v2
-	WORD $0x4e1d0000 // tbl.16b v0, v0, v29
-	WORD $0x4e20cf81 // fmla.4s v1, v28, v0
-	WORD $0x6e3fdfc0 // fmul.4s v0, v30, v31
-	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
-	ADD R2<<2, R10, R5
+	WORD $0x6e3fdfc1 // fmul.4s v1, v30, v31
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	ADD R2<<2, R9, R5
 	FMOVQ F0, 0(R5)
 	ADD $4, R2
 	MOVD 8(R1), R5
@@ -2557,7 +2574,7 @@ vector:
 	MOVD 0(R1), R2
 	CMP $0, R2
 	BNE leftDone
-	ADD R2<<2, R10, R5
+	ADD R2<<2, R9, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
@@ -2570,7 +2587,7 @@ leftDone:
 	MOVD 32(R1), R5
 	CMP R5, R2
 	BNE rightDone
-	ADD R2<<2, R10, R5
+	ADD R2<<2, R9, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)
@@ -3239,9 +3256,9 @@ TEXT ·runFlowCostNEON(SB), 0, $160-16
 	VLD1R (R5), [V26.S4]
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+132(SB), R5
+	MOVD $constants<>+116(SB), R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+136(SB), R5
+	MOVD $constants<>+120(SB), R5
 	VLD1R (R5), [V29.S4]
 	MOVD 504(R0), R5
 	ADD $4, R5, R5
@@ -3395,7 +3412,7 @@ TEXT ·runGuessNEON(SB), 0, $128-16
 	VLD1R (R5), [V29.S4]
 	MOVD $constants<>+60(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+128(SB), R5
+	MOVD $constants<>+112(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -3505,7 +3522,7 @@ TEXT ·runHalveNEON(SB), 0, $128-16
 	ADD $16, RSP, R4
 	MOVD $constants<>+20(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+140(SB), R5
+	MOVD $constants<>+124(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -3543,68 +3560,56 @@ row:
 vector:
 	ADD R2<<3, R7, R5
 	FMOVQ -4(R5), F0
+	ADD R2<<3, R8, R5
+	FMOVQ -4(R5), F1
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
 	ADD R2<<3, R7, R5
 	FMOVQ 12(R5), F1
+	ADD R2<<3, R8, R5
+	FMOVQ 12(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	ADD R2<<3, R9, R5
+	FMOVQ -4(R5), F2
+	ADD R2<<3, R10, R5
+	FMOVQ -4(R5), F3
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	ADD R2<<3, R9, R5
+	FMOVQ 12(R5), F3
+	ADD R2<<3, R10, R5
+	FMOVQ 12(R5), F4
+	WORD $0x4e24d463 // fadd.4s v3, v3, v4
+	WORD $0x4e22cfc0 // fmla.4s v0, v30, v2
+	WORD $0x4e23cfc1 // fmla.4s v1, v30, v3
 	WORD $0x4e811802 // uzp1.4s v2, v0, v1
 	ADD R2<<3, R7, R5
 	FMOVQ 4(R5), F3
+	ADD R2<<3, R8, R5
+	FMOVQ 4(R5), F4
+	WORD $0x4e24d463 // fadd.4s v3, v3, v4
 	ADD R2<<3, R7, R5
 	FMOVQ 20(R5), F4
+	ADD R2<<3, R8, R5
+	FMOVQ 20(R5), F5
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	ADD R2<<3, R9, R5
+	FMOVQ 4(R5), F5
+	ADD R2<<3, R10, R5
+	FMOVQ 4(R5), F6
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	ADD R2<<3, R9, R5
+	FMOVQ 20(R5), F6
+	ADD R2<<3, R10, R5
+	FMOVQ 20(R5), F7
+	WORD $0x4e27d4c6 // fadd.4s v6, v6, v7
+	WORD $0x4e25cfc3 // fmla.4s v3, v30, v5
+	WORD $0x4e26cfc4 // fmla.4s v4, v30, v6
 	WORD $0x4e845865 // uzp2.4s v5, v3, v4
 	WORD $0x4e25d442 // fadd.4s v2, v2, v5
 	WORD $0x4e815800 // uzp2.4s v0, v0, v1
 	WORD $0x4e841861 // uzp1.4s v1, v3, v4
 	WORD $0x4e21d400 // fadd.4s v0, v0, v1
 	WORD $0x4e20cfc2 // fmla.4s v2, v30, v0
-	ADD R2<<3, R8, R5
-	FMOVQ -4(R5), F0
-	ADD R2<<3, R8, R5
-	FMOVQ 12(R5), F1
-	WORD $0x4e811803 // uzp1.4s v3, v0, v1
-	ADD R2<<3, R8, R5
-	FMOVQ 4(R5), F4
-	ADD R2<<3, R8, R5
-	FMOVQ 20(R5), F5
-	WORD $0x4e855886 // uzp2.4s v6, v4, v5
-	WORD $0x4e26d463 // fadd.4s v3, v3, v6
-	WORD $0x4e815800 // uzp2.4s v0, v0, v1
-	WORD $0x4e851881 // uzp1.4s v1, v4, v5
-	WORD $0x4e21d400 // fadd.4s v0, v0, v1
-	WORD $0x4e20cfc3 // fmla.4s v3, v30, v0
-	WORD $0x4e23d440 // fadd.4s v0, v2, v3
-	ADD R2<<3, R9, R5
-	FMOVQ -4(R5), F1
-	ADD R2<<3, R9, R5
-	FMOVQ 12(R5), F2
-	WORD $0x4e821823 // uzp1.4s v3, v1, v2
-	ADD R2<<3, R9, R5
-	FMOVQ 4(R5), F4
-	ADD R2<<3, R9, R5
-	FMOVQ 20(R5), F5
-	WORD $0x4e855886 // uzp2.4s v6, v4, v5
-	WORD $0x4e26d463 // fadd.4s v3, v3, v6
-	WORD $0x4e825821 // uzp2.4s v1, v1, v2
-	WORD $0x4e851882 // uzp1.4s v2, v4, v5
-	WORD $0x4e22d421 // fadd.4s v1, v1, v2
-	WORD $0x4e21cfc3 // fmla.4s v3, v30, v1
-	ADD R2<<3, R10, R5
-	FMOVQ -4(R5), F1
-	ADD R2<<3, R10, R5
-	FMOVQ 12(R5), F2
-	WORD $0x4e821824 // uzp1.4s v4, v1, v2
-	ADD R2<<3, R10, R5
-	FMOVQ 4(R5), F5
-	ADD R2<<3, R10, R5
-	FMOVQ 20(R5), F6
-	WORD $0x4e8658a7 // uzp2.4s v7, v5, v6
-	WORD $0x4e27d484 // fadd.4s v4, v4, v7
-	WORD $0x4e825821 // uzp2.4s v1, v1, v2
-	WORD $0x4e8618a2 // uzp1.4s v2, v5, v6
-	WORD $0x4e22d421 // fadd.4s v1, v1, v2
-	WORD $0x4e21cfc4 // fmla.4s v4, v30, v1
-	WORD $0x4e24d461 // fadd.4s v1, v3, v4
-	WORD $0x4e21cfc0 // fmla.4s v0, v30, v1
-	WORD $0x4e21a800 // fcvtns.4s v0, v0
+	WORD $0x4e21a840 // fcvtns.4s v0, v2
 	WORD $0x4e21d800 // scvtf.4s v0, v0
 	WORD $0x6e3fdc00 // fmul.4s v0, v0, v31
 	ADD R2<<2, R11, R5
@@ -3651,7 +3656,7 @@ TEXT ·runHalveAnyNEON(SB), 0, $128-16
 	ADD $16, RSP, R4
 	MOVD $constants<>+20(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+140(SB), R5
+	MOVD $constants<>+124(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -3689,68 +3694,56 @@ row:
 vector:
 	ADD R2<<3, R7, R5
 	FMOVQ -4(R5), F0
+	ADD R2<<3, R8, R5
+	FMOVQ -4(R5), F1
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
 	ADD R2<<3, R7, R5
 	FMOVQ 12(R5), F1
+	ADD R2<<3, R8, R5
+	FMOVQ 12(R5), F2
+	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	ADD R2<<3, R9, R5
+	FMOVQ -4(R5), F2
+	ADD R2<<3, R10, R5
+	FMOVQ -4(R5), F3
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	ADD R2<<3, R9, R5
+	FMOVQ 12(R5), F3
+	ADD R2<<3, R10, R5
+	FMOVQ 12(R5), F4
+	WORD $0x4e24d463 // fadd.4s v3, v3, v4
+	WORD $0x4e22cfc0 // fmla.4s v0, v30, v2
+	WORD $0x4e23cfc1 // fmla.4s v1, v30, v3
 	WORD $0x4e811802 // uzp1.4s v2, v0, v1
 	ADD R2<<3, R7, R5
 	FMOVQ 4(R5), F3
+	ADD R2<<3, R8, R5
+	FMOVQ 4(R5), F4
+	WORD $0x4e24d463 // fadd.4s v3, v3, v4
 	ADD R2<<3, R7, R5
 	FMOVQ 20(R5), F4
+	ADD R2<<3, R8, R5
+	FMOVQ 20(R5), F5
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	ADD R2<<3, R9, R5
+	FMOVQ 4(R5), F5
+	ADD R2<<3, R10, R5
+	FMOVQ 4(R5), F6
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	ADD R2<<3, R9, R5
+	FMOVQ 20(R5), F6
+	ADD R2<<3, R10, R5
+	FMOVQ 20(R5), F7
+	WORD $0x4e27d4c6 // fadd.4s v6, v6, v7
+	WORD $0x4e25cfc3 // fmla.4s v3, v30, v5
+	WORD $0x4e26cfc4 // fmla.4s v4, v30, v6
 	WORD $0x4e845865 // uzp2.4s v5, v3, v4
 	WORD $0x4e25d442 // fadd.4s v2, v2, v5
 	WORD $0x4e815800 // uzp2.4s v0, v0, v1
 	WORD $0x4e841861 // uzp1.4s v1, v3, v4
 	WORD $0x4e21d400 // fadd.4s v0, v0, v1
 	WORD $0x4e20cfc2 // fmla.4s v2, v30, v0
-	ADD R2<<3, R8, R5
-	FMOVQ -4(R5), F0
-	ADD R2<<3, R8, R5
-	FMOVQ 12(R5), F1
-	WORD $0x4e811803 // uzp1.4s v3, v0, v1
-	ADD R2<<3, R8, R5
-	FMOVQ 4(R5), F4
-	ADD R2<<3, R8, R5
-	FMOVQ 20(R5), F5
-	WORD $0x4e855886 // uzp2.4s v6, v4, v5
-	WORD $0x4e26d463 // fadd.4s v3, v3, v6
-	WORD $0x4e815800 // uzp2.4s v0, v0, v1
-	WORD $0x4e851881 // uzp1.4s v1, v4, v5
-	WORD $0x4e21d400 // fadd.4s v0, v0, v1
-	WORD $0x4e20cfc3 // fmla.4s v3, v30, v0
-	WORD $0x4e23d440 // fadd.4s v0, v2, v3
-	ADD R2<<3, R9, R5
-	FMOVQ -4(R5), F1
-	ADD R2<<3, R9, R5
-	FMOVQ 12(R5), F2
-	WORD $0x4e821823 // uzp1.4s v3, v1, v2
-	ADD R2<<3, R9, R5
-	FMOVQ 4(R5), F4
-	ADD R2<<3, R9, R5
-	FMOVQ 20(R5), F5
-	WORD $0x4e855886 // uzp2.4s v6, v4, v5
-	WORD $0x4e26d463 // fadd.4s v3, v3, v6
-	WORD $0x4e825821 // uzp2.4s v1, v1, v2
-	WORD $0x4e851882 // uzp1.4s v2, v4, v5
-	WORD $0x4e22d421 // fadd.4s v1, v1, v2
-	WORD $0x4e21cfc3 // fmla.4s v3, v30, v1
-	ADD R2<<3, R10, R5
-	FMOVQ -4(R5), F1
-	ADD R2<<3, R10, R5
-	FMOVQ 12(R5), F2
-	WORD $0x4e821824 // uzp1.4s v4, v1, v2
-	ADD R2<<3, R10, R5
-	FMOVQ 4(R5), F5
-	ADD R2<<3, R10, R5
-	FMOVQ 20(R5), F6
-	WORD $0x4e8658a7 // uzp2.4s v7, v5, v6
-	WORD $0x4e27d484 // fadd.4s v4, v4, v7
-	WORD $0x4e825821 // uzp2.4s v1, v1, v2
-	WORD $0x4e8618a2 // uzp1.4s v2, v5, v6
-	WORD $0x4e22d421 // fadd.4s v1, v1, v2
-	WORD $0x4e21cfc4 // fmla.4s v4, v30, v1
-	WORD $0x4e24d461 // fadd.4s v1, v3, v4
-	WORD $0x4e21cfc0 // fmla.4s v0, v30, v1
-	WORD $0x6e3fdc00 // fmul.4s v0, v0, v31
+	WORD $0x6e3fdc40 // fmul.4s v0, v2, v31
 	ADD R2<<2, R11, R5
 	FMOVQ F0, 0(R5)
 	ADD $4, R2
@@ -3793,15 +3786,13 @@ TEXT ·runHalveBytesNEON(SB), 0, $128-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+144(SB), R5
-	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+12(SB), R5
+	MOVD $constants<>+128(SB), R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+148(SB), R5
+	MOVD $constants<>+12(SB), R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+152(SB), R5
+	MOVD $constants<>+132(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+140(SB), R5
+	MOVD $constants<>+124(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -3811,19 +3802,19 @@ row:
 	MOVD (R5)(R6<<3), R6
 	MOVD 0(R0), R5
 	ADD R5, R6, R7
-	ADD $2, R3, R6
-	ADD R3, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R8
 	ADD $0, R3, R6
 	ADD R3, R6
 	MOVD 8(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 0(R0), R5
-	ADD R5, R6, R9
+	ADD R5, R6, R8
 	ADD $1, R3, R6
+	ADD R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R9
+	ADD $2, R3, R6
 	ADD R3, R6
 	MOVD 8(R0), R5
 	MOVD (R5)(R6<<3), R6
@@ -3840,63 +3831,70 @@ vector:
 	ADD R2<<1, R7, R5
 	FMOVD -1(R5), F0
 	VUXTL V0.H4, V0.S4
-	WORD $0x4f285401 // shl.4s v1, v0, #8
-	WORD $0x4ea11c00 // orr.16b v0, v0, v1
-	WORD $0x4e3b1c00 // and.16b v0, v0, v27
-	ADD R2<<1, R8, R5
-	FMOVD -1(R5), F1
-	VUXTL V1.H4, V1.S4
-	WORD $0x4f285422 // shl.4s v2, v1, #8
-	WORD $0x4ea21c21 // orr.16b v1, v1, v2
-	WORD $0x4e3b1c21 // and.16b v1, v1, v27
-	WORD $0x4ea18400 // add.4s v0, v0, v1
-	ADD R2<<1, R9, R5
-	FMOVD -1(R5), F1
-	VUXTL V1.H4, V1.S4
-	WORD $0x4f285422 // shl.4s v2, v1, #8
-	WORD $0x4ea21c21 // orr.16b v1, v1, v2
-	WORD $0x4e3b1c21 // and.16b v1, v1, v27
-	ADD R2<<1, R10, R5
-	FMOVD -1(R5), F2
-	VUXTL V2.H4, V2.S4
-	WORD $0x4f285443 // shl.4s v3, v2, #8
-	WORD $0x4ea31c42 // orr.16b v2, v2, v3
-	WORD $0x4e3b1c42 // and.16b v2, v2, v27
-	WORD $0x4ea28421 // add.4s v1, v1, v2
-	WORD $0x4ea19f81 // mul.4s v1, v28, v1
-	WORD $0x4ea18400 // add.4s v0, v0, v1
+	WORD $0x4e3c1c01 // and.16b v1, v0, v28
+	WORD $0x4f380400 // sshr.4s v0, v0, #8
 	WORD $0x4ebd9c00 // mul.4s v0, v0, v29
+	WORD $0x4ea08420 // add.4s v0, v1, v0
 	ADD R2<<1, R7, R5
 	FMOVD 1(R5), F1
 	VUXTL V1.H4, V1.S4
-	WORD $0x4f285422 // shl.4s v2, v1, #8
-	WORD $0x4ea21c21 // orr.16b v1, v1, v2
-	WORD $0x4e3b1c21 // and.16b v1, v1, v27
+	WORD $0x4e3c1c22 // and.16b v2, v1, v28
+	WORD $0x4f380421 // sshr.4s v1, v1, #8
+	WORD $0x4ebd9c42 // mul.4s v2, v2, v29
+	WORD $0x4ea18441 // add.4s v1, v2, v1
+	WORD $0x4ea18400 // add.4s v0, v0, v1
+	ADD R2<<1, R8, R5
+	FMOVD -1(R5), F1
+	VUXTL V1.H4, V1.S4
+	WORD $0x4e3c1c22 // and.16b v2, v1, v28
+	WORD $0x4f380421 // sshr.4s v1, v1, #8
+	WORD $0x4ebd9c42 // mul.4s v2, v2, v29
+	WORD $0x4ebe9c21 // mul.4s v1, v1, v30
+	WORD $0x4ea18441 // add.4s v1, v2, v1
 	ADD R2<<1, R8, R5
 	FMOVD 1(R5), F2
 	VUXTL V2.H4, V2.S4
-	WORD $0x4f285443 // shl.4s v3, v2, #8
-	WORD $0x4ea31c42 // orr.16b v2, v2, v3
-	WORD $0x4e3b1c42 // and.16b v2, v2, v27
+	WORD $0x4e3c1c43 // and.16b v3, v2, v28
+	WORD $0x4f380442 // sshr.4s v2, v2, #8
+	WORD $0x4ebe9c63 // mul.4s v3, v3, v30
+	WORD $0x4ebd9c42 // mul.4s v2, v2, v29
+	WORD $0x4ea28462 // add.4s v2, v3, v2
 	WORD $0x4ea28421 // add.4s v1, v1, v2
+	WORD $0x4ea18400 // add.4s v0, v0, v1
+	ADD R2<<1, R9, R5
+	FMOVD -1(R5), F1
+	VUXTL V1.H4, V1.S4
+	WORD $0x4e3c1c22 // and.16b v2, v1, v28
+	WORD $0x4f380421 // sshr.4s v1, v1, #8
+	WORD $0x4ebd9c42 // mul.4s v2, v2, v29
+	WORD $0x4ebe9c21 // mul.4s v1, v1, v30
+	WORD $0x4ea18441 // add.4s v1, v2, v1
 	ADD R2<<1, R9, R5
 	FMOVD 1(R5), F2
 	VUXTL V2.H4, V2.S4
-	WORD $0x4f285443 // shl.4s v3, v2, #8
-	WORD $0x4ea31c42 // orr.16b v2, v2, v3
-	WORD $0x4e3b1c42 // and.16b v2, v2, v27
+	WORD $0x4e3c1c43 // and.16b v3, v2, v28
+	WORD $0x4f380442 // sshr.4s v2, v2, #8
+	WORD $0x4ebe9c63 // mul.4s v3, v3, v30
+	WORD $0x4ebd9c42 // mul.4s v2, v2, v29
+	WORD $0x4ea28462 // add.4s v2, v3, v2
+	WORD $0x4ea28421 // add.4s v1, v1, v2
+	ADD R2<<1, R10, R5
+	FMOVD -1(R5), F2
+	VUXTL V2.H4, V2.S4
+	WORD $0x4e3c1c43 // and.16b v3, v2, v28
+	WORD $0x4f380442 // sshr.4s v2, v2, #8
+	WORD $0x4ebd9c42 // mul.4s v2, v2, v29
+	WORD $0x4ea28462 // add.4s v2, v3, v2
 	ADD R2<<1, R10, R5
 	FMOVD 1(R5), F3
 	VUXTL V3.H4, V3.S4
-	WORD $0x4f285464 // shl.4s v4, v3, #8
-	WORD $0x4ea41c63 // orr.16b v3, v3, v4
-	WORD $0x4e3b1c63 // and.16b v3, v3, v27
+	WORD $0x4e3c1c64 // and.16b v4, v3, v28
+	WORD $0x4f380463 // sshr.4s v3, v3, #8
+	WORD $0x4ebd9c84 // mul.4s v4, v4, v29
+	WORD $0x4ea38483 // add.4s v3, v4, v3
 	WORD $0x4ea38442 // add.4s v2, v2, v3
-	WORD $0x4ea29f82 // mul.4s v2, v28, v2
 	WORD $0x4ea28421 // add.4s v1, v1, v2
-	WORD $0x4ebe9c21 // mul.4s v1, v1, v30
 	WORD $0x4ea18400 // add.4s v0, v0, v1
-	WORD $0x4f300400 // sshr.4s v0, v0, #16
 	WORD $0x4e21d800 // scvtf.4s v0, v0
 	WORD $0x6e3fdc00 // fmul.4s v0, v0, v31
 	ADD R2<<2, R11, R5
@@ -4124,9 +4122,9 @@ TEXT ·runJudgePictureNEON(SB), 0, $128-16
 	VLD1R (R5), [V25.S4]
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+132(SB), R5
+	MOVD $constants<>+116(SB), R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+136(SB), R5
+	MOVD $constants<>+120(SB), R5
 	VLD1R (R5), [V28.S4]
 	MOVD 168(R0), R5
 	ADD $4, R5, R5
@@ -4423,9 +4421,9 @@ TEXT ·runLambdaNEON(SB), 0, $160-16
 	VLD1R (R5), [V26.S4]
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+132(SB), R5
+	MOVD $constants<>+116(SB), R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+136(SB), R5
+	MOVD $constants<>+120(SB), R5
 	VLD1R (R5), [V29.S4]
 	MOVD 504(R0), R5
 	ADD $4, R5, R5
@@ -5039,20 +5037,20 @@ TEXT ·runLineariseNEON(SB), 0, $224-16
 	MOVD 672(R0), R5
 	ADD $0, R5, R5
 	VLD1R (R5), [V24.S4]
-	MOVD $constants<>+156(SB), R5
+	MOVD $constants<>+136(SB), R5
 	VLD1R (R5), [V25.S4]
-	MOVD $constants<>+160(SB), R5
+	MOVD $constants<>+140(SB), R5
 	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+164(SB), R5
+	MOVD $constants<>+144(SB), R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+168(SB), R5
+	MOVD $constants<>+148(SB), R5
 	VLD1R (R5), [V28.S4]
 	MOVD 672(R0), R5
 	ADD $4, R5, R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+172(SB), R5
+	MOVD $constants<>+152(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+176(SB), R5
+	MOVD $constants<>+156(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -5537,7 +5535,7 @@ TEXT ·runMisfitNEON(SB), 0, $160-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+172(SB), R5
+	MOVD $constants<>+152(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -5759,7 +5757,7 @@ TEXT ·runPollNEON(SB), 0, $448-16
 	MOVD 2576(R0), R5
 	ADD $16, R5, R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+180(SB), R5
+	MOVD $constants<>+160(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -6273,7 +6271,7 @@ vector:
 	ADD $20, R5, R5
 	VLD1R (R5), [V6.S4]
 	WORD $0x6e20dcc0 // fmul.4s v0, v6, v0
-	MOVD $constants<>+184(SB), R5
+	MOVD $constants<>+164(SB), R5
 	VLD1R (R5), [V6.S4]
 	WORD $0x4ea6f400 // fmin.4s v0, v0, v6
 	MOVD $constants<>+48(SB), R5
@@ -6843,7 +6841,7 @@ TEXT ·runPoolMisfitsNEON(SB), 0, $144-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+188(SB), R5
+	MOVD $constants<>+168(SB), R5
 	VLD1R (R5), [V29.S4]
 	MOVD 168(R0), R5
 	ADD $36, R5, R5
@@ -6989,7 +6987,7 @@ TEXT ·runPoolWideNEON(SB), 0, $112-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+188(SB), R5
+	MOVD $constants<>+168(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -7087,9 +7085,9 @@ TEXT ·runPreferNEON(SB), 0, $160-16
 	ADD $16, RSP, R4
 	ADD $112, R0, R5
 	VLD1R (R5), [V17.S4]
-	MOVD $constants<>+192(SB), R5
+	MOVD $constants<>+172(SB), R5
 	VLD1R (R5), [V18.S4]
-	MOVD $constants<>+196(SB), R5
+	MOVD $constants<>+176(SB), R5
 	VLD1R (R5), [V19.S4]
 	MOVD 120(R0), R5
 	ADD $12, R5, R5
@@ -7101,7 +7099,7 @@ TEXT ·runPreferNEON(SB), 0, $160-16
 	VLD1R (R5), [V22.S4]
 	MOVD $constants<>+0(SB), R5
 	FMOVQ (R5), F23
-	MOVD $constants<>+200(SB), R5
+	MOVD $constants<>+180(SB), R5
 	VLD1R (R5), [V24.S4]
 	MOVD 120(R0), R5
 	ADD $20, R5, R5
@@ -7109,7 +7107,7 @@ TEXT ·runPreferNEON(SB), 0, $160-16
 	MOVD 120(R0), R5
 	ADD $0, R5, R5
 	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+204(SB), R5
+	MOVD $constants<>+184(SB), R5
 	VLD1R (R5), [V27.S4]
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V28.S4]
@@ -7330,7 +7328,7 @@ TEXT ·runProbeNEON(SB), 0, $160-16
 	VLD1R (R5), [V17.S4]
 	ADD $112, R0, R5
 	VLD1R (R5), [V18.S4]
-	MOVD $constants<>+192(SB), R5
+	MOVD $constants<>+172(SB), R5
 	VLD1R (R5), [V19.S4]
 	MOVD $constants<>+32(SB), R5
 	VLD1R (R5), [V20.S4]
@@ -7347,7 +7345,7 @@ TEXT ·runProbeNEON(SB), 0, $160-16
 	MOVD 120(R0), R5
 	ADD $0, R5, R5
 	VLD1R (R5), [V25.S4]
-	MOVD $constants<>+204(SB), R5
+	MOVD $constants<>+184(SB), R5
 	VLD1R (R5), [V26.S4]
 	ADD $204, R0, R5
 	VLD1R (R5), [V27.S4]
@@ -8114,11 +8112,11 @@ TEXT ·runRememberNEON(SB), 0, $144-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+188(SB), R5
+	MOVD $constants<>+168(SB), R5
 	VLD1R (R5), [V25.S4]
 	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+172(SB), R5
+	MOVD $constants<>+152(SB), R5
 	VLD1R (R5), [V27.S4]
 	MOVD 224(R0), R5
 	ADD $4, R5, R5
@@ -8323,7 +8321,7 @@ TEXT ·runResembleNEON(SB), 0, $112-16
 	VLD1R (R5), [V21.S4]
 	ADD $240, R0, R5
 	VLD1R (R5), [V22.S4]
-	MOVD $constants<>+208(SB), R5
+	MOVD $constants<>+188(SB), R5
 	VLD1R (R5), [V23.S4]
 	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V24.S4]
@@ -8906,7 +8904,7 @@ TEXT ·runReweighNEON(SB), 0, $192-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+196(SB), R5
+	MOVD $constants<>+176(SB), R5
 	VLD1R (R5), [V23.S4]
 	MOVD $constants<>+68(SB), R5
 	VLD1R (R5), [V24.S4]
@@ -8918,9 +8916,9 @@ TEXT ·runReweighNEON(SB), 0, $192-16
 	VLD1R (R5), [V26.S4]
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+132(SB), R5
+	MOVD $constants<>+116(SB), R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+136(SB), R5
+	MOVD $constants<>+120(SB), R5
 	VLD1R (R5), [V29.S4]
 	MOVD 728(R0), R5
 	ADD $4, R5, R5
@@ -9535,7 +9533,7 @@ TEXT ·runShrinkGradientNEON(SB), 0, $160-16
 	MOVD 448(R0), R5
 	ADD $20, R5, R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+172(SB), R5
+	MOVD $constants<>+152(SB), R5
 	VLD1R (R5), [V30.S4]
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V31.S4]
@@ -9752,7 +9750,7 @@ TEXT ·runSoftenNEON(SB), 0, $112-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+212(SB), R5
+	MOVD $constants<>+192(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -9876,7 +9874,7 @@ TEXT ·runSolveDataNEON(SB), 0, $192-16
 	VLD1R (R5), [V27.S4]
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+172(SB), R5
+	MOVD $constants<>+152(SB), R5
 	VLD1R (R5), [V29.S4]
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V30.S4]
@@ -10086,7 +10084,7 @@ TEXT ·runSolveSmoothNEON(SB), 0, $176-16
 	VLD1R (R5), [V29.S4]
 	MOVD $constants<>+0(SB), R5
 	FMOVQ (R5), F30
-	MOVD $constants<>+216(SB), R5
+	MOVD $constants<>+196(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -11790,9 +11788,9 @@ TEXT ·runSurplusNEON(SB), 0, $128-16
 	VLD1R (R5), [V28.S4]
 	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+220(SB), R5
+	MOVD $constants<>+200(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+168(SB), R5
+	MOVD $constants<>+148(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -12440,7 +12438,7 @@ TEXT ·runVoteNoiseNEON(SB), 0, $112-16
 	ADD $16, RSP, R4
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+224(SB), R5
+	MOVD $constants<>+204(SB), R5
 	VLD1R (R5), [V27.S4]
 	MOVD 224(R0), R5
 	ADD $4, R5, R5
@@ -12450,7 +12448,7 @@ TEXT ·runVoteNoiseNEON(SB), 0, $112-16
 	MOVD 224(R0), R5
 	ADD $0, R5, R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+172(SB), R5
+	MOVD $constants<>+152(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -12562,11 +12560,11 @@ TEXT ·runWarpCubicNEON(SB), 0, $160-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+228(SB), R5
+	MOVD $constants<>+128(SB), R5
 	VLD1R (R5), [V20.S4]
-	MOVD $constants<>+232(SB), R5
+	MOVD $constants<>+208(SB), R5
 	VLD1R (R5), [V21.S4]
-	MOVD $constants<>+236(SB), R5
+	MOVD $constants<>+212(SB), R5
 	VLD1R (R5), [V22.S4]
 	MOVD $constants<>+20(SB), R5
 	VLD1R (R5), [V23.S4]
@@ -12877,7 +12875,7 @@ TEXT ·runWarpFineNEON(SB), 0, $160-16
 	VLD1R (R5), [V29.S4]
 	ADD $312, R0, R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+140(SB), R5
+	MOVD $constants<>+124(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -13072,14 +13070,14 @@ TEXT ·runWeighNEON(SB), 0, $208-16
 	ADD $16, RSP, R4
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V19.S4]
-	MOVD $constants<>+132(SB), R5
+	MOVD $constants<>+116(SB), R5
 	VLD1R (R5), [V20.S4]
-	MOVD $constants<>+136(SB), R5
+	MOVD $constants<>+120(SB), R5
 	VLD1R (R5), [V21.S4]
 	MOVD 504(R0), R5
 	ADD $28, R5, R5
 	VLD1R (R5), [V22.S4]
-	MOVD $constants<>+196(SB), R5
+	MOVD $constants<>+176(SB), R5
 	VLD1R (R5), [V23.S4]
 	MOVD 504(R0), R5
 	ADD $32, R5, R5
@@ -13368,9 +13366,9 @@ TEXT ·runWeighLabelNEON(SB), 0, $144-16
 	MOVD 336(R0), R5
 	ADD $0, R5, R5
 	VLD1R (R5), [V25.S4]
-	MOVD $constants<>+132(SB), R5
+	MOVD $constants<>+116(SB), R5
 	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+136(SB), R5
+	MOVD $constants<>+120(SB), R5
 	VLD1R (R5), [V27.S4]
 	MOVD 336(R0), R5
 	ADD $4, R5, R5
@@ -13535,7 +13533,7 @@ TEXT ·runWeighPictureNEON(SB), 0, $176-16
 	ADD $16, RSP, R4
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V18.S4]
-	MOVD $constants<>+188(SB), R5
+	MOVD $constants<>+168(SB), R5
 	VLD1R (R5), [V19.S4]
 	MOVD 168(R0), R5
 	ADD $36, R5, R5
@@ -13566,9 +13564,9 @@ TEXT ·runWeighPictureNEON(SB), 0, $176-16
 	MOVD 168(R0), R5
 	ADD $0, R5, R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+132(SB), R5
+	MOVD $constants<>+116(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+136(SB), R5
+	MOVD $constants<>+120(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -13670,7 +13668,7 @@ vector:
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x4e22f4a2 // fmax.4s v2, v5, v2
-	MOVD $constants<>+176(SB), R5
+	MOVD $constants<>+156(SB), R5
 	VLD1R (R5), [V5.S4]
 	WORD $0x4e25d445 // fadd.4s v5, v2, v5
 	MOVD 168(R0), R5
@@ -13900,44 +13898,38 @@ DATA constants<>+64(SB)/4, $0x42fc0000
 DATA constants<>+68(SB)/4, $0x40000000
 DATA constants<>+72(SB)/4, $0x3be38e39
 DATA constants<>+76(SB)/4, $0x3caaaaab
-DATA constants<>+80(SB)/4, $0x03020100
+DATA constants<>+80(SB)/4, $0x07060504
 DATA constants<>+84(SB)/4, $0x07060504
-DATA constants<>+88(SB)/4, $0x07060504
+DATA constants<>+88(SB)/4, $0x0b0a0908
 DATA constants<>+92(SB)/4, $0x0b0a0908
-DATA constants<>+96(SB)/4, $0x07060504
+DATA constants<>+96(SB)/4, $0x03020100
 DATA constants<>+100(SB)/4, $0x0b0a0908
-DATA constants<>+104(SB)/4, $0x0b0a0908
+DATA constants<>+104(SB)/4, $0x07060504
 DATA constants<>+108(SB)/4, $0x0f0e0d0c
-DATA constants<>+112(SB)/4, $0x07060504
-DATA constants<>+116(SB)/4, $0x07060504
-DATA constants<>+120(SB)/4, $0x0b0a0908
-DATA constants<>+124(SB)/4, $0x0b0a0908
-DATA constants<>+128(SB)/4, $0x3d800000
-DATA constants<>+132(SB)/4, $0x3eea3d71
-DATA constants<>+136(SB)/4, $0x3e547ae1
-DATA constants<>+140(SB)/4, $0x3c800000
-DATA constants<>+144(SB)/4, $0x00ff00ff
-DATA constants<>+148(SB)/4, $0x00010003
-DATA constants<>+152(SB)/4, $0x00030001
-DATA constants<>+156(SB)/4, $0x3eb851ec
-DATA constants<>+160(SB)/4, $0x3e23d70a
-DATA constants<>+164(SB)/4, $0x3f851eb8
-DATA constants<>+168(SB)/4, $0x3e800000
-DATA constants<>+172(SB)/4, $0x2b8cbccc
-DATA constants<>+176(SB)/4, $0x3a83126f
-DATA constants<>+180(SB)/4, $0xce6e6b28
-DATA constants<>+184(SB)/4, $0x3ee66666
-DATA constants<>+188(SB)/4, $0x3de38e39
-DATA constants<>+192(SB)/4, $0x0000000f
-DATA constants<>+196(SB)/4, $0x7fffffff
-DATA constants<>+200(SB)/4, $0x4e6e6b28
-DATA constants<>+204(SB)/4, $0x00000008
-DATA constants<>+208(SB)/4, $0x41800000
-DATA constants<>+212(SB)/4, $0x3ce38e39
-DATA constants<>+216(SB)/4, $0x3f666666
-DATA constants<>+220(SB)/4, $0x3eaaaaab
-DATA constants<>+224(SB)/4, $0x358637bd
-DATA constants<>+228(SB)/4, $0x000000ff
-DATA constants<>+232(SB)/4, $0x3e2aaaab
-DATA constants<>+236(SB)/4, $0x3f2aaaab
-GLOBL constants<>(SB), RODATA|NOPTR, $240
+DATA constants<>+112(SB)/4, $0x3d800000
+DATA constants<>+116(SB)/4, $0x3eea3d71
+DATA constants<>+120(SB)/4, $0x3e547ae1
+DATA constants<>+124(SB)/4, $0x3c800000
+DATA constants<>+128(SB)/4, $0x000000ff
+DATA constants<>+132(SB)/4, $0x00000009
+DATA constants<>+136(SB)/4, $0x3eb851ec
+DATA constants<>+140(SB)/4, $0x3e23d70a
+DATA constants<>+144(SB)/4, $0x3f851eb8
+DATA constants<>+148(SB)/4, $0x3e800000
+DATA constants<>+152(SB)/4, $0x2b8cbccc
+DATA constants<>+156(SB)/4, $0x3a83126f
+DATA constants<>+160(SB)/4, $0xce6e6b28
+DATA constants<>+164(SB)/4, $0x3ee66666
+DATA constants<>+168(SB)/4, $0x3de38e39
+DATA constants<>+172(SB)/4, $0x0000000f
+DATA constants<>+176(SB)/4, $0x7fffffff
+DATA constants<>+180(SB)/4, $0x4e6e6b28
+DATA constants<>+184(SB)/4, $0x00000008
+DATA constants<>+188(SB)/4, $0x41800000
+DATA constants<>+192(SB)/4, $0x3ce38e39
+DATA constants<>+196(SB)/4, $0x3f666666
+DATA constants<>+200(SB)/4, $0x3eaaaaab
+DATA constants<>+204(SB)/4, $0x358637bd
+DATA constants<>+208(SB)/4, $0x3e2aaaab
+DATA constants<>+212(SB)/4, $0x3f2aaaab
+GLOBL constants<>(SB), RODATA|NOPTR, $216

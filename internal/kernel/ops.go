@@ -44,3 +44,6 @@ func byteDistance(a, b int32) (sum int32) {
 	}
 	return sum
 }
+
+// weighPair is the dot product of two pairs of bytes. The weights are constants that sum to 128 at most.
+func weighPair(pair, weights int32) int32 { return pair&0xff*(weights&0xff) + pair>>8*(weights>>8) }

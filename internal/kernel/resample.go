@@ -25,8 +25,8 @@ func (k *Halve) pixel(p plane.Pixel) { k.Out.Set(p, float32(round(fineSum(p, &k.
 
 // fineSum is 64 times the mean about a pixel, of a plane of twice the size.
 func fineSum(p plane.Pixel, f *plane.Floats) float32 {
-	return binomial(func(dy int) float32 {
-		return binomial(func(dx int) float32 { return f.Fine(p, dx, dy) })
+	return binomial(func(dx int) float32 {
+		return binomial(func(dy int) float32 { return f.Fine(p, dx, dy) })
 	})
 }
 
@@ -75,16 +75,10 @@ type HalveBytes struct {
 }
 
 func (k *HalveBytes) pixel(p plane.Pixel) {
-	// A pair of bytes goes into the halves of a word, which sum apart; multiplying then weighs and adds them.
-	column := func(dx int) int32 {
-		spread := func(dy int) int32 {
-			pair := k.In.Fine(p, dx, dy)
-			return (pair | pair<<8) & 0x00ff00ff
-		}
-		return spread(-1) + spread(2) + 3*(spread(0)+spread(1))
+	row := func(dy, weight int) int32 {
+		return weighPair(k.In.Fine(p, -1, dy), int32(0x0301*weight)) + weighPair(k.In.Fine(p, 1, dy), int32(0x0103*weight))
 	}
-	sum := column(-1)*0x00010003 + column(1)*0x00030001
-	k.Out.Set(p, float32(sum>>16)*(1.0/64))
+	k.Out.Set(p, float32(row(-1, 1)+row(0, 3)+(row(1, 3)+row(2, 1)))*(1.0/64))
 }
 
 // Double enlarges a plane to twice its size, bilinearly, times Gain.
@@ -94,10 +88,8 @@ type Double struct {
 }
 
 func (k *Double) pixel(p plane.Pixel) {
-	column := func(dx int) float32 {
-		return k.In.Coarse(p, dx, -1) + k.In.Coarse(p, dx, 0) + (k.In.Coarse(p, dx, 0) + k.In.Coarse(p, dx, 1))
-	}
-	k.Out.Set(p, (column(-1)+column(1)+2*column(0))*(k.Gain*(1.0/16)))
+	column := func(dx int) float32 { return 3*k.In.Coarse(p, dx, 0) + k.In.Coarse(p, dx, 1) }
+	k.Out.Set(p, (3*column(0)+column(1))*(k.Gain*(1.0/16)))
 }
 
 // Median is the median of each 3×3 window.

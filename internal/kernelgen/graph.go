@@ -33,7 +33,7 @@ type planeUse struct {
 //	leaves       const, setting, x, y
 //	planes       read, gather, write
 //	float32      add, sub, mul, min, max, rcp, rsqrt, floor, less
-//	int32        iadd, isub, imul, imin, imax, and, or, xor, shl, shr, iless, byteDistance
+//	int32        iadd, isub, imul, imin, imax, and, or, xor, shl, shr, iless, byteDistance, weighPair
 //	conversions  toFloat, truncate, round, bits, fromBits
 //	either       pick
 type node struct {

@@ -6,27 +6,22 @@ package main
 //
 //	fma, fms, fnma        a·b + c, a·b − c, c − a·b
 //	load                  a vector as it lies in memory
-//	table                 a constant vector with lane i = (i·dx + dy) / 2
+//	table                 a constant vector with lane i = (i·dx + dy) / 2, less imm if i is even and plus imm if odd
 //	lane0                 the column of the vector's first pixel, in every lane
 //	permute, deinterleave lanes by a table; the even (imm 0) or odd (1) lanes of two vectors
 //	runs                  four pixels side by side from the address in lane imm of each 128 bits
 //	zip32, zip64          the low (imm 0) or high (1) halves of each 128 bits of two vectors, interleaved
 func lower(k *kernel, t target) *graph {
-	g := &graph{}
-	uses := k.prune()
+	g, loaded := &graph{}, lowerReads(k, t)
+	uses := loaded.prune()
 	lowered := map[*node]*node{}
 	product := func(n *node) bool { return n.op == "mul" && uses[n] == 1 }
-	for _, n := range k.nodes {
-		m := *n
-		for i, input := range n.inputs() {
-			m.args[i] = lowered[input]
-		}
+	for _, n := range loaded.nodes {
+		m := n.withInputs(lowered)
 		a, b := m.args[0], m.args[1]
 		switch {
 		case n.op == "bits" || n.op == "fromBits":
 			lowered[n] = a
-		case n.op == "add" && a.op == "permute" && b.op == "permute" && a.args[1] == b.args[1]:
-			lowered[n] = g.apply("permute", g.apply("add", a.args[0], b.args[0]), a.args[1]) // other permutes can share this sum
 		case n.op == "add" && product(n.args[1]):
 			lowered[n] = g.apply("fma", b.args[0], b.args[1], a)
 		case n.op == "add" && product(n.args[0]):
@@ -37,8 +32,10 @@ func lower(k *kernel, t target) *graph {
 			lowered[n] = t.expand(g, node{op: "fms", args: [3]*node{a.args[0], a.args[1], b}})
 		case n.op == "x":
 			lowered[n] = g.apply("iadd", g.intern(node{op: "lane0"}), g.intern(node{op: "table", dx: 2}))
-		case n.op == "read":
-			lowered[n] = lowerRead(g, t, m)
+		case n.op == "coarse":
+			lowered[n] = g.apply("permute", a, g.intern(node{op: "table", dx: 1, dy: 2, imm: n.dx}))
+		case n.op == "fine":
+			lowered[n] = t.expand(g, node{op: "deinterleave", imm: (n.dx + 1) & 1, args: m.args})
 		case n.op == "gather":
 			lowered[n] = lowerGather(g, m)
 		default:
@@ -49,17 +46,13 @@ func lower(k *kernel, t target) *graph {
 	return g
 }
 
-func lowerRead(g *graph, t target, n node) *node {
-	load := func(dx int) *node { return g.intern(node{op: "load", plane: n.plane, dx: dx, dy: n.dy}) }
-	switch {
-	case n.plane.access == "Coarse":
-		first := (n.dx+2)>>2<<1 - 1 // so that offsets −2 to 1 share a load
-		return g.apply("permute", load(first), g.intern(node{op: "table", dx: 1, dy: n.dx - 2*first}))
-	case n.plane.access == "Fine" && !n.plane.bytes:
-		odd := (n.dx + 1) & 1 // so that columns 2x−1 and 2x share their loads, as do 2x+1 and 2x+2
-		return t.expand(g, node{op: "deinterleave", imm: odd, args: [3]*node{load(n.dx - odd), load(n.dx - odd + t.lanes())}})
+// withInputs returns a copy of the node whose inputs are their counterparts in another graph.
+func (n *node) withInputs(counterparts map[*node]*node) node {
+	m := *n
+	for i, input := range n.inputs() {
+		m.args[i] = counterparts[input]
 	}
-	return load(n.dx)
+	return m
 }
 
 // lowerGather loads 16 bytes for each lane and transposes them. That is quicker than the gather
@@ -108,7 +101,7 @@ func (n *node) words(lanes int) []uint32 {
 	}
 	words := make([]uint32, lanes)
 	for i := range words {
-		words[i] = uint32((i*n.dx + n.dy) / 2)
+		words[i] = uint32((i*n.dx+n.dy)/2 + n.imm*(i&1*2-1))
 	}
 	return words
 }

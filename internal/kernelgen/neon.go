@@ -28,6 +28,9 @@ func (neon) expand(g *graph, n node) *node {
 		return g.apply("mul", estimate, g.apply("rsqrtStep", g.apply("mul", a, estimate), estimate))
 	case "fms":
 		return g.apply("fma", a, b, g.apply("negate", n.args[2]))
+	case "weighPair":
+		low, high := g.apply("and", a, g.int(0xff)), g.applyWith("shr", 8, a)
+		return g.apply("iadd", g.apply("imul", low, g.int(int32(b.imm&0xff))), g.apply("imul", high, g.int(int32(b.imm>>8))))
 	case "byteDistance":
 		return g.apply("sumWords", g.apply("sumBytes", g.apply("differBytes", a, b)))
 	}
@@ -158,12 +161,19 @@ func (neon) begin(f *function) {
 }
 
 func (neon) findRow(f *function, r *row) {
-	f.emit("ADD $%d, R3, R6", r.dy)
 	switch r.plane.access {
-	case "Fine":
-		f.emit("ADD R3, R6")
-	case "Coarse":
+	case "Coarse": // as on x86
+		f.emit("ADD $%d, R3, R6", -2*r.dy)
+		if r.dy == 1 {
+			f.emit("AND $1, R3, R5")
+			f.emit("ADD R5<<2, R6")
+		}
 		f.emit("ASR $1, R6")
+	case "Fine":
+		f.emit("ADD $%d, R3, R6", r.dy)
+		f.emit("ADD R3, R6")
+	default:
+		f.emit("ADD $%d, R3, R6", r.dy)
 	}
 	f.emit("MOVD %d(R0), R5", r.plane.offset+refRows)
 	f.emit("MOVD (R5)(R6<<3), R6")

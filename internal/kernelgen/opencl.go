@@ -38,6 +38,7 @@ var openCLForms = map[string]string{
 	"iadd": "(uint){a} + {b}", "isub": "(uint){a} - {b}", "imul": "(uint){a} * {b}", "imin": "min({a}, {b})", "imax": "max({a}, {b})",
 	"and": "{a} & {b}", "or": "{a} | {b}", "xor": "{a} ^ {b}", "shl": "(uint){a} << {i}", "shr": "{a} >> {i}",
 	"iless": "{a} < {b}", "byteDistance": "byteDistance({a}, {b})",
+	"weighPair": "({a} & 255) * ({b} & 255) + ({a} >> 8) * ({b} >> 8)",
 
 	"toFloat": "(float){a}", "truncate": "convert_int_sat({a})", "round": "convert_int_sat(rint({a}))",
 	"bits": "as_int({a})", "fromBits": "as_float({a})",
@@ -143,7 +144,8 @@ func (u *planeUse) read(dx, dy int, x, y string) string {
 		}
 		return pixel(x, y)
 	case "Coarse":
-		return pixel("("+plus("x", dx)+")>>1", "("+plus("y", dy)+")>>1")
+		halve := [2]string{"%s>>1", "(%s>>1)+(%[1]s&1)*2-1"}
+		return pixel(fmt.Sprintf(halve[dx], "x"), fmt.Sprintf(halve[dy], "y"))
 	case "Fine":
 		if u.bytes {
 			return pixel(plus("2*x", dx), plus("2*y", dy)) + " | " + pixel(plus("2*x", dx+1), plus("2*y", dy)) + " << 8"

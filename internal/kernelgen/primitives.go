@@ -10,7 +10,7 @@ import (
 )
 
 // primitives are the functions of the kernel package that are operations of the graph, not inlined.
-var primitives = []string{"rcp", "rsqrt", "floor", "round", "pick", "bits", "fromBits", "byteDistance"}
+var primitives = []string{"rcp", "rsqrt", "floor", "round", "pick", "bits", "fromBits", "byteDistance", "weighPair"}
 
 var (
 	floatOperators = map[token.Token]string{token.ADD: "add", token.SUB: "sub", token.MUL: "mul", token.LSS: "less"}

@@ -52,6 +52,8 @@ func (t x86) expand(g *graph, n node) *node {
 	case n.op == "byteDistance":
 		difference := g.apply("subBytes", g.apply("maxBytes", a, b), g.apply("minBytes", a, b))
 		return g.apply("dotWords", g.apply("dotBytes", difference, g.int(0x01010101)), g.int(0x00010001))
+	case n.op == "weighPair":
+		return g.apply("dotBytes", a, b)
 	case n.op == "deinterleave" && t.wide:
 		return g.apply("permute2", a, b, g.intern(node{op: "table", dx: 4, dy: 2 * n.imm}))
 	case n.op == "deinterleave":
@@ -202,7 +204,11 @@ func (t x86) findRow(f *function, r *row) {
 	case "Fine":
 		f.emit("LEAQ (BX)(SI*8), BX")
 	case "Coarse":
-		f.emit("LEAQ %d(SI), DX", r.dy)
+		f.emit("MOVQ SI, DX")
+		if r.dy == 1 { // the next nearest to row y is the nearest to y − 2 if that is even, or else to y + 2
+			f.emit("ANDQ $1, DX")
+			f.emit("LEAQ -2(SI)(DX*4), DX")
+		}
 		f.emit("SARQ $1, DX")
 		entry = "(BX)(DX*8)"
 	}

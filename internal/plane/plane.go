@@ -87,9 +87,9 @@ func (f *Floats) Fine(p Pixel, dx, dy int) float32 {
 	return *(*float32)(f.address(4*(2*p.x+dx), 2*p.y+dy))
 }
 
-// Coarse returns pixel ((x+dx)/2, (y+dy)/2), rounded down, of a plane of half the size.
+// Coarse returns a pixel of a plane of half the size: the nearest along an axis for an offset of 0, and the next nearest for 1.
 func (f *Floats) Coarse(p Pixel, dx, dy int) float32 {
-	return *(*float32)(f.address(4*((p.x+dx)>>1), (p.y+dy)>>1))
+	return *(*float32)(f.address(4*(p.x>>1+dx*(p.x&1*2-1)), p.y>>1+dy*(p.y&1*2-1)))
 }
 
 // Gather returns pixel (x+dx, y) of a plane of any size, for dx from 0 to below [GatherRun].
