@@ -99,7 +99,11 @@ func (d *device) Swap(a, b *plane.Plane) {
 }
 
 // LoadBytes implements [plane.Device].
-func (d *device) LoadBytes(dst plane.Bytes, pix []uint8, stride int) { d.load(dst.Plane, pix, stride) }
+func (d *device) LoadBytes(dst plane.Bytes, pix []uint8, stride int) {
+	if pix != nil {
+		d.load(dst.Plane, pix, stride)
+	}
+}
 
 // LoadFloats implements [plane.Device].
 func (d *device) LoadFloats(dst plane.Floats, pix []float32) {

@@ -30,17 +30,15 @@ func (c *CPU) Close() { c.team.stop() }
 func (c *CPU) Swap(a, b *Plane) { a.memory, b.memory = c.whole(b), c.whole(a) }
 
 // LoadBytes implements [Device].
-func (c *CPU) LoadBytes(dst Bytes, pix []uint8, stride int) { load(c, dst.Ref, pix, stride) }
+func (c *CPU) LoadBytes(dst Bytes, pix []uint8, stride int) {
+	dst.lent.pix, dst.lent.stride = pix, stride
+}
 
 // LoadFloats implements [Device].
-func (c *CPU) LoadFloats(dst Floats, pix []float32) { load(c, dst.Ref, pix, dst.Width) }
-
-func load[T uint8 | float32](c *CPU, dst Ref, pix []T, stride int) {
+func (c *CPU) LoadFloats(dst Floats, pix []float32) {
 	dst.bind(c.whole(dst.Plane))
 	for y := range dst.Height {
-		row := paddedRow[T](&dst, y)
-		copy(row[MaxReach:], pix[y*stride:][:dst.Width])
-		fillMargins(row, 0, dst.Width)
+		writeRow(&dst.Ref, y, 0, pix[y*dst.Width:][:dst.Width])
 	}
 }
 
@@ -56,7 +54,7 @@ func (c *CPU) whole(p *Plane) memory {
 
 // Compile implements [Device].
 func (c *CPU) Compile(program *Program) (Compiled, error) {
-	passes := schedule(program)
+	passes := schedule(program, len(c.arenas))
 	c.placeWholePlanes(passes)
 	compiled := &cpuProgram{team: c.team}
 	for _, p := range passes {
@@ -99,7 +97,6 @@ func (c *CPU) prepare(p *pass) *cpuPass {
 	if p.call != nil {
 		return prepared
 	}
-	prepared.tiles = p.cut(len(c.arenas))
 	offsets, size := map[*Plane]int{}, 0
 	for _, step := range p.steps {
 		for _, use := range step.Uses() {
@@ -129,6 +126,8 @@ func (c *CPU) prepare(p *pass) *cpuPass {
 			if step.Kernel != nil {
 				bound.Kernel = Clone(step.Kernel)
 				uses = bound.Kernel.Uses()
+			} else if step.fetch.Plane != nil {
+				uses = bound.Uses()
 			}
 			for _, use := range uses {
 				if plane := use.Ref.Plane; p.rings[plane] > 0 {

@@ -61,6 +61,13 @@ func paddedRow[T uint8 | float32](r *Ref, y int) []T {
 	return unsafe.Slice((*T)(r.address(-MaxReach*r.PixelSize, y)), r.Width+2*MaxReach)
 }
 
+// writeRow copies pixels into row y, from column x0 on.
+func writeRow[T uint8 | float32](r *Ref, y, x0 int, pix []T) {
+	row := paddedRow[T](r, y)
+	copy(row[MaxReach+x0:], pix)
+	fillMargins(row, x0, x0+len(pix))
+}
+
 // fillMargins repeats the end pixels of a padded row, at the ends that the columns from x0 to x1 touch.
 func fillMargins[T uint8 | float32](row []T, x0, x1 int) {
 	repeat := func(margin []T, v T) {

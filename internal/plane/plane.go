@@ -19,7 +19,14 @@ type Plane struct {
 	Kept bool
 
 	memory memory
+	// lent is the host's rows of a plane of bytes, which a CPU keeps no copy of.
+	lent struct {
+		pix    []uint8
+		stride int
+	}
 }
+
+func (p *Plane) isBytes() bool { return p.PixelSize == 1 }
 
 // Ref is a kernel's handle on a plane. Generated assembly reads its first five fields.
 type Ref struct {
@@ -49,7 +56,7 @@ func kept(width, height, pixelSize int) Ref {
 // NewFloats returns a kept plane of zeros.
 func NewFloats(width, height int) Floats { return Floats{kept(width, height, 4)} }
 
-// NewBytes returns a kept plane of zeros.
+// NewBytes returns a kept plane, to be loaded before it is read.
 func NewBytes(width, height int) Bytes { return Bytes{kept(width, height, 1)} }
 
 // Shifted returns a view whose pixel (x, y) is the plane's (x+dx, y+dy). It serves At alone.

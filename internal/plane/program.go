@@ -128,7 +128,7 @@ func (u Use) fits(width, height int) bool {
 type Device interface {
 	// Compile readies a program. Kernels are copied, so only settings behind a pointer can change later.
 	Compile(program *Program) (Compiled, error)
-	// LoadBytes fills a kept plane from rows that lie stride pixels apart.
+	// LoadBytes lends a plane rows that lie stride pixels apart. They must not change while programs read it. Nil ends the loan.
 	LoadBytes(dst Bytes, pix []uint8, stride int)
 	// LoadFloats fills a kept plane from rows with no padding.
 	LoadFloats(dst Floats, pix []float32)

@@ -1,123 +1,126 @@
 package plane
 
-import (
-	"slices"
-)
-
-// A pass is a run of steps of one size that a CPU does together, a few rows at a time, so that the planes
+// A pass is a run of steps that a CPU does together, a few rows at a time, so that the planes
 // between them live in small rings and never leave the cache. Each tile recomputes the halo that it needs.
 type pass struct {
+	// width and height are those of the coarsest step. Tiles and turns count in its pixels.
 	width, height int
 	stage         string
 	call          func()
 	steps         []fusedStep
+	// finest and coarsest are the extremes of the steps' levels.
+	finest, coarsest int
 	// rings has the number of rows of each plane that lives in a ring.
 	rings map[*Plane]int
+	tiles []Region
 }
 
 // fusedStep is a step with its place in a pass.
 type fusedStep struct {
 	Step
-	// haloX and haloY say how far outside a tile later steps read this one's outputs.
-	// The step also runs haloY rows ahead of the pass's last.
+	// level counts halvings from the size of the pass's first step.
+	level int
+	// haloX and haloY say how far outside a tile later steps read this one's outputs, in its own pixels.
+	// The step also runs haloY rows ahead of the pass.
 	haloX, haloY int
 	// spill makes the step a copy of From out of its ring, for later passes.
 	spill bool
+	// fetch, if it has a plane, makes the step a copy of the host's rows into that plane's ring.
+	fetch Ref
+}
+
+// Uses returns the planes that the step reads and writes.
+func (s *fusedStep) Uses() []Use {
+	if s.fetch.Plane != nil {
+		return []Use{{Ref: &s.fetch, Access: Set, PixelSize: 1}}
+	}
+	return s.Step.Uses()
 }
 
 const (
-	// pixelsPerTurn is about how much a step does before the next has its turn.
-	pixelsPerTurn = 1024
 	// maxHalo ends a pass before the halos and rings of its early steps cost more than a trip to memory.
 	maxHalo = 24
+	// maxZoom is the most halvings between two steps of a pass, each of which doubles the halos of the finer.
+	maxZoom = 2
 )
 
+// place is where a pass writes a plane: at which level, and with how many rows of halo behind it.
+type place struct{ level, depth int }
+
 // schedule cuts a program into passes.
-func schedule(program *Program) []*pass {
+func schedule(program *Program, threads int) []*pass {
 	var passes []*pass
-	var depth map[*Plane]int // rows of halo behind each plane that the last pass writes
+	var written map[*Plane]place // by the last pass
 	lastReader := map[*Plane]*pass{}
 	for _, step := range program.LiveSteps() {
-		stepDepth, fuses := depthIn(depth, &step)
-		if n := len(passes); n == 0 || !fuses || !passes[n-1].accepts(&step) {
+		at, fuses := place{}, false
+		if len(passes) > 0 {
+			at, fuses = passes[len(passes)-1].placeFor(&step, written)
+		}
+		if !fuses {
 			passes = append(passes, &pass{width: step.Width, height: step.Height, stage: step.Stage, call: step.Call})
-			depth, stepDepth = map[*Plane]int{}, 0
+			written, at = map[*Plane]place{}, place{}
 		}
 		current := passes[len(passes)-1]
-		current.steps = append(current.steps, fusedStep{Step: step})
 		for _, use := range step.Uses() {
+			plane := use.Ref.Plane
+			if _, fetched := written[plane]; plane.isBytes() && !fetched {
+				written[plane] = place{level: at.level + use.levelsUp()}
+				current.add(fusedStep{Step: Step{Width: plane.Width, Height: plane.Height}, level: written[plane].level, fetch: Ref{Plane: plane}})
+			}
 			if use.Access == Set {
-				depth[use.Ref.Plane] = stepDepth
+				written[plane] = at
 			} else {
-				lastReader[use.Ref.Plane] = current
+				lastReader[plane] = current
 			}
 		}
+		current.add(fusedStep{Step: step, level: at.level})
 	}
 	for _, p := range passes {
-		p.plan(func(plane *Plane) bool { return plane.Kept || lastReader[plane] != nil && lastReader[plane] != p })
+		outlives := func(plane *Plane) bool {
+			return !plane.isBytes() && (plane.Kept || lastReader[plane] != nil && lastReader[plane] != p)
+		}
+		if p.call == nil {
+			p.plan(outlives, false)
+			if p.tiles = p.cut(threads); len(p.tiles) > 1 {
+				p.plan(outlives, true)
+			}
+		}
 	}
 	return passes
 }
 
-func (p *pass) rowsPerTurn() int { return max(pixelsPerTurn/max(p.width, 1), 2) }
-
-func (p *pass) accepts(step *Step) bool {
-	return p.call == nil && step.Call == nil && step.Width == p.width && step.Height == p.height && step.Stage == p.stage
+func (p *pass) add(step fusedStep) {
+	if step.level > p.coarsest {
+		p.width, p.height = step.Width, step.Height
+	}
+	p.steps, p.finest, p.coarsest = append(p.steps, step), min(p.finest, step.level), max(p.coarsest, step.level)
 }
 
-func depthIn(depths map[*Plane]int, step *Step) (depth int, fuses bool) {
+// zoom is the number of halvings from a step's size to the pass's.
+func (p *pass) zoom(step *fusedStep) int { return p.coarsest - step.level }
+
+// levelsUp is the level of the plane, less that of the kernel.
+func (u Use) levelsUp() int { return map[Access]int{Fine: -1, Coarse: 1}[u.Access] }
+
+// placeFor says where a step would write if it joined the pass, and whether it may.
+// It must read what the pass has written, or else be of the last step's size.
+func (p *pass) placeFor(step *Step, written map[*Plane]place) (at place, fuses bool) {
+	last, linked := &p.steps[len(p.steps)-1], false
+	at.level = last.level
 	for _, use := range step.Uses() {
-		if d, inPass := depths[use.Ref.Plane]; inPass {
-			if use.Access != At {
-				return 0, false
-			}
-			_, reachY := use.reach()
-			depth = max(depth, d+reachY)
+		from, inPass := written[use.Ref.Plane]
+		if !inPass {
+			continue
 		}
+		level := from.level - use.levelsUp()
+		if use.Access == Gather || linked && level != at.level {
+			return at, false
+		}
+		_, reachY := use.reach()
+		at, linked = place{level, max(at.depth, (from.depth+reachY)<<(1+use.levelsUp())>>1)}, true
 	}
-	return depth, depth <= maxHalo
-}
-
-// plan works back from the last step to find each step's halo and each ring's length.
-func (p *pass) plan(outlivesPass func(*Plane) bool) {
-	// oldestRow is counted from the pass's own row, like a halo.
-	type demand struct{ haloX, haloY, oldestRow int }
-	demands := map[*Plane]demand{}
-	p.rings = map[*Plane]int{}
-	for i := len(p.steps) - 1; i >= 0; i-- {
-		step := &p.steps[i]
-		var outputs []*Plane
-		for _, use := range step.Uses() {
-			if d := demands[use.Ref.Plane]; use.Access == Set {
-				step.haloX, step.haloY = max(step.haloX, d.haloX), max(step.haloY, d.haloY)
-				outputs = append(outputs, use.Ref.Plane)
-			}
-		}
-		for _, use := range step.Uses() {
-			if use.Access == At {
-				reachX, reachY := use.reach()
-				d, seen := demands[use.Ref.Plane]
-				if !seen || step.haloY-reachY < d.oldestRow {
-					d.oldestRow = step.haloY - reachY
-				}
-				d.haloX, d.haloY = max(d.haloX, step.haloX+reachX), max(d.haloY, step.haloY+reachY)
-				demands[use.Ref.Plane] = d
-			}
-		}
-		var spills []fusedStep
-		for _, output := range outputs {
-			if outlivesPass(output) {
-				if step.haloX == 0 && step.haloY == 0 {
-					continue // tiles do not overlap, so they can share the whole plane
-				}
-				spills = append(spills, fusedStep{Step: Step{From: Floats{Ref{Plane: output}}}, haloY: step.haloY, spill: true})
-			}
-			oldestRow := step.haloY
-			if d, read := demands[output]; read {
-				oldestRow = d.oldestRow
-			}
-			p.rings[output] = min(step.haloY-oldestRow+p.rowsPerTurn(), p.height)
-		}
-		p.steps = slices.Insert(p.steps, i+1, spills...)
-	}
+	return at, p.call == nil && step.Call == nil && step.Stage == p.stage &&
+		(linked || step.Width == last.Width && step.Height == last.Height) &&
+		at.depth <= maxHalo && max(at.level-p.finest, p.coarsest-at.level) <= maxZoom
 }

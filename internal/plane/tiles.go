@@ -11,12 +11,15 @@ const (
 
 // cut divides a pass into strips whose rings fit the cache, and those into bands until all threads have work.
 func (p *pass) cut(threads int) []Region {
-	ringRows := 1
-	for _, rows := range p.rings {
-		ringRows += rows
+	bytes, work := 1, 0
+	for plane, rows := range p.rings {
+		bytes += rows * plane.Width * plane.PixelSize
 	}
-	strips := ceilDiv(p.width, max(ringBytes/4/ringRows, minStrip))
-	threads = min(max(p.width*p.height*len(p.steps)/minShare, 1), threads)
+	for _, step := range p.steps {
+		work += step.Width * step.Height
+	}
+	strips := min(ceilDiv(bytes, ringBytes), ceilDiv(p.width, minStrip))
+	threads = min(max(work/minShare, 1), threads)
 	if strips > threads {
 		strips = roundUp(strips, threads)
 	}
@@ -42,7 +45,6 @@ func ceilDiv(n, d int) int { return (n + d - 1) / d }
 type cpuPass struct {
 	*pass
 	set     InstructionSet
-	tiles   []Region
 	workers []*worker
 }
 
@@ -70,14 +72,14 @@ func (p *cpuPass) work(thread, index int) {
 	first := tile.Y0
 	for i := range w.steps {
 		step := &w.steps[i]
-		haloX, haloY := roundUp(step.haloX, lanes), step.haloY
+		haloX, haloY, zoom := roundUp(step.haloX, lanes), step.haloY, p.zoom(&step.fusedStep)
 		if step.spill {
 			haloY = 0
 		}
-		top := max(tile.Y0-haloY, 0)
-		step.next = Region{max(tile.X0-haloX, 0), min(tile.X1+haloX, p.width), top, top, p.width}
-		step.end = min(tile.Y1+haloY, p.height)
-		first = min(first, top-step.haloY)
+		top := max(tile.Y0<<zoom-haloY, 0)
+		step.next = Region{max(tile.X0<<zoom-haloX, 0), min(tile.X1<<zoom+haloX, step.Width), top, top, step.Width}
+		step.end = min(tile.Y1<<zoom+haloY, step.Height)
+		first = min(first, (top-step.haloY)>>zoom)
 	}
 	turn := p.rowsPerTurn()
 	if len(w.steps) == 1 && len(p.rings) == 0 {
@@ -86,26 +88,29 @@ func (p *cpuPass) work(thread, index int) {
 	for row := first; row < tile.Y1; row += turn {
 		for i := range w.steps {
 			step := &w.steps[i]
-			if until := min(row+turn+step.haloY, step.end); until > step.next.Y1 {
+			if until := min((row+turn)<<p.zoom(&step.fusedStep)+step.haloY, step.end); until > step.next.Y1 {
 				step.next.Y0, step.next.Y1 = step.next.Y1, until
 				if step.Kernel != nil {
 					step.Kernel.Run(p.set, &step.next)
 				} else {
-					step.copyOut()
+					step.copyRows()
 				}
 			}
 		}
 	}
 }
 
-func (s *boundStep) copyOut() {
+// copyRows runs a step that has no kernel.
+func (s *boundStep) copyRows() {
 	r := &s.next
 	for y := r.Y0; y < r.Y1; y++ {
+		if to := &s.fetch; to.Plane != nil {
+			writeRow(to, y, r.X0, to.lent.pix[y*to.lent.stride:][r.X0:r.X1])
+			continue
+		}
 		from := paddedRow[float32](&s.From.Ref, y)[MaxReach+r.X0 : MaxReach+r.X1]
 		if s.spill {
-			to := paddedRow[float32](&s.spillTo, y)
-			copy(to[MaxReach+r.X0:], from)
-			fillMargins(to, r.X0, r.X1)
+			writeRow(&s.spillTo, y, r.X0, from)
 		} else if *s.To != nil {
 			copy((*s.To)[y*r.Width+r.X0:], from)
 		}

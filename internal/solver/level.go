@@ -12,6 +12,8 @@ type level struct {
 	// up counts levels from the finest that is solved.
 	up            int
 	first, second plane.Floats
+	// packed is the second frame, ready for warping, in the program that is being built.
+	packed plane.Ints
 
 	matching                 kernel.Matching
 	hop, search, rival, past kernel.Handicap

@@ -20,10 +20,11 @@ func paperDesign() *Design {
 
 // buildPaper is coarse-to-fine warping with the published ADMM, and none of the search, trend or spreading.
 func (s *Solver) buildPaper(p *plane.Program) {
+	s.buildPyramid(p)
+	p.Stage = StageRefine
 	var flow kernel.Flow
 	for _, l := range slices.Backward(s.levels) {
 		at := steps{p, l, s.design.workAt(l)}
-		packed := s.packSecond(p, l)
 		if flow.U.Plane == nil {
 			flow = at.zero()
 		} else {
@@ -31,7 +32,7 @@ func (s *Solver) buildPaper(p *plane.Program) {
 		}
 		state := kernel.Split{W: at.zero(), Lambda: add(at, &kernel.Fill{Value: 0.5}).Out}
 		for range at.Warps {
-			constraint := add(at, &kernel.Constrain{Flow: flow, Warped: at.warp(flow, packed)}).Out
+			constraint := add(at, &kernel.Constrain{Flow: flow, Warped: at.warp(flow)}).Out
 			if s.design.Stereo != nil {
 				constraint.B = at.zero().U // nothing then moves v from 0
 			}

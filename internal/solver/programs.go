@@ -7,38 +7,33 @@ import (
 	"github.com/adaflow/adaflow/internal/plane"
 )
 
+// buildPyramid makes every level of the second frame in one reading of it. Those that are not solved are not kept.
+// What no later step needs, such as the packing in a program that does not solve, is dropped.
 func (s *Solver) buildPyramid(p *plane.Program) {
+	p.Stage = StagePyramid
+	var below plane.Floats
 	for i, l := range s.levels {
-		switch at := (steps{program: p, level: l}); {
-		case i > 1:
-			add(at, &kernel.Halve{In: s.levels[i-1].second, Out: l.second})
-		case i == 1:
-			add(at, &kernel.HalveBytes{In: s.frame, Out: l.second})
-		case l.second.Plane != nil:
+		at, atBelow := steps{program: p, level: l}, steps{program: p, level: s.levels[max(i-1, 0)]}
+		switch i {
+		case 0:
+			l.packed = add(at, &kernel.Stack{In: s.frame}).Out
 			add(at, &kernel.Soften{In: s.frame, Out: l.second})
+		case 1:
+			l.packed = add(atBelow, &kernel.BlurColumn{In: add(atBelow, &kernel.BlurByteRow{In: s.frame}).Out}).Out
+			below = add(at, &kernel.HalveBytes{In: s.frame, Out: l.second}).Out
+		default:
+			l.packed = add(atBelow, &kernel.BlurColumn{In: add(atBelow, &kernel.BlurRow{In: below}).Out}).Out
+			below = add(at, &kernel.Halve{In: below, Out: l.second}).Out
 		}
 	}
 }
 
-// packSecond readies the second frame for warping at a level.
-func (s *Solver) packSecond(p *plane.Program, l *level) plane.Ints {
-	below := steps{program: p, level: s.levels[max(l.index-1, 0)]}
-	switch l.index {
-	case 0:
-		return add(below, &kernel.Stack{In: s.frame}).Out
-	case 1:
-		return add(below, &kernel.BlurColumn{In: add(below, &kernel.BlurByteRow{In: s.frame}).Out}).Out
-	}
-	return add(below, &kernel.BlurColumn{In: add(below, &kernel.BlurRow{In: below.second}).Out}).Out
-}
-
 func (s *Solver) buildSolve(p *plane.Program, withHistory bool) {
+	s.buildPyramid(p)
 	var flow kernel.Flow
 	for _, l := range slices.Backward(s.levels[s.design.Finest:]) {
 		at := steps{p, l, s.design.workAt(l)}
 		at.Recall = at.Recall && withHistory
-		p.Stage = StagePyramid
-		packed := s.packSecond(p, l)
 
 		p.Stage = StageRefine
 		var described plane.Ints
@@ -70,7 +65,7 @@ func (s *Solver) buildSolve(p *plane.Program, withHistory bool) {
 		if l.up == 0 {
 			lambda = s.result.Lambda
 		}
-		refined := at.refine(flow, packed, lambda)
+		refined := at.refine(flow, lambda)
 		if at.Recall && !matches {
 			earlier = at.recall(s.previous)
 		}

@@ -56,7 +56,7 @@ func New(device plane.Device, width, height int, design *Design) (*Solver, error
 	s := &Solver{Rule: design.Rule(), design: design, device: device, frame: plane.NewBytes(width, height)}
 	for i := 0; i <= design.Finest || max(width, height) >= coarsestSide; i++ {
 		l := &level{index: i, up: i - design.Finest, width: width, height: height}
-		if i > 0 || design.Finest == 0 {
+		if l.up >= 0 {
 			l.first, l.second = plane.NewFloats(width, height), plane.NewFloats(width, height)
 		}
 		s.levels = append(s.levels, l)
@@ -106,10 +106,7 @@ func (s *Solver) Pair(first, second *image.Gray, u, v, lambda []float32) error {
 // Advance pushes a frame, solves, and writes the result. A nil lambda is skipped. A pace above 0 says that
 // the last solve was of the pair just before, and that this pair's interval is that many times as long.
 func (s *Solver) Advance(frame *image.Gray, pace float32, u, v, lambda []float32) error {
-	if err := s.Push(frame); err != nil {
-		return err
-	}
-	if err := s.solve(pace); err != nil {
+	if err := s.take(frame, func() error { return s.solve(pace) }); err != nil {
 		return err
 	}
 	return s.write(u, v, lambda)
@@ -117,6 +114,11 @@ func (s *Solver) Advance(frame *image.Gray, pace float32, u, v, lambda []float32
 
 // Push makes a frame the second of the pair, and the one before it the first.
 func (s *Solver) Push(frame *image.Gray) error {
+	return s.take(frame, func() error { return s.pyramid.Run(s.Spent) })
+}
+
+// take lends the device a new second frame, for as long as it takes to run a program that builds its pyramid.
+func (s *Solver) take(frame *image.Gray, run func() error) error {
 	start := time.Now()
 	for _, l := range s.levels {
 		if l.first.Plane != nil {
@@ -124,11 +126,12 @@ func (s *Solver) Push(frame *image.Gray) error {
 		}
 	}
 	s.device.LoadBytes(s.frame, frame.Pix, frame.Stride)
+	defer s.device.LoadBytes(s.frame, nil, 0)
 	s.noise = [2]float32{s.noise[1], estimateNoise(frame)}
 	if s.Spent != nil {
 		s.Spent(StagePyramid, time.Since(start))
 	}
-	return s.pyramid.Run(s.Spent)
+	return run()
 }
 
 func (s *Solver) solve(pace float32) error {

@@ -79,8 +79,8 @@ func (s steps) match(flow, rival kernel.Flow, handicap *kernel.Handicap, second 
 	return s.median(best.Flow)
 }
 
-func (s steps) warp(flow kernel.Flow, second plane.Ints) kernel.Warped {
-	warp := kernel.Warp{Landing: s.landing(), Flow: flow, First: s.first, Second: second}
+func (s steps) warp(flow kernel.Flow) kernel.Warped {
+	warp := kernel.Warp{Landing: s.landing(), Flow: flow, First: s.first, Second: s.packed}
 	if s.index == 0 {
 		return add(s, &kernel.WarpCubic{Warp: warp}).Out
 	}
@@ -88,11 +88,11 @@ func (s steps) warp(flow kernel.Flow, second plane.Ints) kernel.Warped {
 }
 
 // refine minimises the energy, warp by warp. It writes λ to the given plane, or to a new one.
-func (s steps) refine(flow kernel.Flow, second plane.Ints, lambda plane.Floats) kernel.Trusted {
+func (s steps) refine(flow kernel.Flow, lambda plane.Floats) kernel.Trusted {
 	var problem kernel.Problem
 	var warped kernel.Warped
 	for range s.Warps {
-		warped = s.warp(flow, second)
+		warped = s.warp(flow)
 		linear := add(s, &kernel.Linearise{Flow: flow, Warped: warped, Constancy: &s.constancy})
 		doubt := add(s, &kernel.Doubt{Flow: flow, Misfit: linear.Misfit, Inset: warped.Inset, Suspicion: &s.before}).Out
 		problem = kernel.Problem{Flow: flow, Term: linear.Out, Doubt: doubt, Energy: &s.energy}

@@ -136,6 +136,9 @@ func (s *Solver) Disparity(left, right *image.Gray, tints [2][]uint8, disparity,
 		s.device.LoadBytes(s.tints[c], tint, left.Rect.Dx())
 	}
 	err = s.Pair(left, right, disparity, nil, lambda)
+	for _, tint := range s.tints {
+		s.device.LoadBytes(tint, nil, 0)
+	}
 	count := 0
 	for i, u := range disparity {
 		if disparity[i] = 0; u < 0 {
