@@ -24,6 +24,8 @@ type planeUse struct {
 	access         string // the name of the method that reads or writes it
 	bytes          bool
 	reachX, reachY int
+	// warps says that pixels are gathered side by side.
+	warps bool
 }
 
 // node is one operation on a vector of 32-bit lanes. Equal nodes are the same node.

@@ -170,6 +170,7 @@ func (t *tracer) planeMethod(method string, receiver value, args []value) value 
 		n.op, n.args[0] = "write", args[1].(*node)
 	case "Gather":
 		n.op, n.args[0], n.args[1], n.dx = "gather", args[0].(*node), args[1].(*node), args[2].(int)
+		use.warps = use.warps || n.dx > 0
 	default:
 		n.op, n.dx, n.dy = "read", args[1].(int), args[2].(int)
 		use.reachX, use.reachY = max(use.reachX, n.dx, -n.dx), max(use.reachY, n.dy, -n.dy)

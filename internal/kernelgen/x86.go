@@ -161,10 +161,20 @@ func (t x86) leaf(f *function, n *node, register int) {
 	}
 }
 
+// rowsAhead is how far below itself a warp asks for the cache to be filled. In a large frame, cut into strips,
+// the processor does not foresee those rows. A gather of single pixels loses more by asking than it gains.
+const rowsAhead = 8
+
 func (t x86) runs(f *function, n *node, slot, register int) {
 	f.emit("MOVQ %d(AX), DX", n.plane.offset+refOrigin)
 	for quarter := range t.lanes() / 4 {
-		f.emit("MOVLQSX %s, BX", t.stack(slot+16*quarter+4*n.imm))
+		index := t.stack(slot + 16*quarter + 4*n.imm)
+		if n.plane.warps && n.imm < 2 && quarter%2 == 0 {
+			f.emit("IMUL3L $%d, %d(AX), BX", rowsAhead+n.imm, n.plane.offset+refPitch)
+			f.emit("ADDL %s, BX", index)
+			f.emit("PREFETCHT1 (DX)(BX*4)")
+		}
+		f.emit("MOVLQSX %s, BX", index)
 		if to := t.vector(register); quarter == 0 {
 			f.emit("VMOVUPS (DX)(BX*4), X%d", register)
 		} else {
