@@ -81,7 +81,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R10)(CX*4), Y0
 	VMOVUPS Y0, -64(R10)(CX*4)
@@ -92,7 +92,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R10)(CX*4), Y0
 	VMOVUPS Y0, 0(R10)(CX*4)
@@ -186,7 +186,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R10)(CX*4), Z0
 	VMOVUPS Z0, -64(R10)(CX*4)
@@ -195,7 +195,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R10)(CX*4), Z0
 	VMOVUPS Z0, 0(R10)(CX*4)
@@ -417,7 +417,7 @@ vector:
 	MOVQ region+8(FP), DX
 	MOVQ 8(DI), SI
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 144(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Y0
@@ -442,7 +442,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 144(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Y0
@@ -679,7 +679,7 @@ vector:
 	MOVQ 8(DI), SI
 	MOVQ k+0(FP), AX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 144(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Z0
@@ -699,7 +699,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 144(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Z0
@@ -801,7 +801,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R13)(CX*4), Y0
 	VMOVUPS Y0, -64(R13)(CX*4)
@@ -813,7 +813,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R13)(CX*4), Y0
 	VMOVUPS Y0, 0(R13)(CX*4)
@@ -907,7 +907,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R13)(CX*4), Z0
 	VMOVUPS Z0, -64(R13)(CX*4)
@@ -917,7 +917,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R13)(CX*4), Z0
 	VMOVUPS Z0, 0(R13)(CX*4)
@@ -970,7 +970,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R9)(CX*4), Y0
 	VMOVUPS Y0, -64(R9)(CX*4)
@@ -978,7 +978,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R9)(CX*4), Y0
 	VMOVUPS Y0, 0(R9)(CX*4)
@@ -1029,14 +1029,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R9)(CX*4), Z0
 	VMOVUPS Z0, -64(R9)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R9)(CX*4), Z0
 	VMOVUPS Z0, 0(R9)(CX*4)
@@ -1100,7 +1100,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R13)(CX*4), Y0
 	VMOVUPS Y0, -64(R13)(CX*4)
@@ -1108,7 +1108,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R13)(CX*4), Y0
 	VMOVUPS Y0, 0(R13)(CX*4)
@@ -1173,14 +1173,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R13)(CX*4), Z0
 	VMOVUPS Z0, -64(R13)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R13)(CX*4), Z0
 	VMOVUPS Z0, 0(R13)(CX*4)
@@ -1224,7 +1224,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R9)(CX*4), Y0
 	VMOVUPS Y0, -64(R9)(CX*4)
@@ -1232,7 +1232,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R9)(CX*4), Y0
 	VMOVUPS Y0, 0(R9)(CX*4)
@@ -1277,14 +1277,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R9)(CX*4), Z0
 	VMOVUPS Z0, -64(R9)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R9)(CX*4), Z0
 	VMOVUPS Z0, 0(R9)(CX*4)
@@ -1651,7 +1651,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R9)(CX*4), Y0
 	VMOVUPS Y0, -64(R9)(CX*4)
@@ -1659,7 +1659,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R9)(CX*4), Y0
 	VMOVUPS Y0, 0(R9)(CX*4)
@@ -2137,14 +2137,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R9)(CX*4), Z0
 	VMOVUPS Z0, -64(R9)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R9)(CX*4), Z0
 	VMOVUPS Z0, 0(R9)(CX*4)
@@ -2234,7 +2234,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R13)(CX*4), Y0
 	VMOVUPS Y0, -64(R13)(CX*4)
@@ -2248,7 +2248,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R13)(CX*4), Y0
 	VMOVUPS Y0, 0(R13)(CX*4)
@@ -2345,7 +2345,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R13)(CX*4), Z0
 	VMOVUPS Z0, -64(R13)(CX*4)
@@ -2356,7 +2356,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R13)(CX*4), Z0
 	VMOVUPS Z0, 0(R13)(CX*4)
@@ -2472,7 +2472,7 @@ vector:
 	MOVQ region+8(FP), DX
 	MOVQ 8(DI), SI
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R15)(CX*4), Y0
 	VMOVUPS Y0, -64(R15)(CX*4)
@@ -2488,7 +2488,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R15)(CX*4), Y0
 	VMOVUPS Y0, 0(R15)(CX*4)
@@ -2609,7 +2609,7 @@ vector:
 	MOVQ region+8(FP), DX
 	MOVQ 8(DI), SI
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R15)(CX*4), Z0
 	VMOVUPS Z0, -64(R15)(CX*4)
@@ -2622,7 +2622,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R15)(CX*4), Z0
 	VMOVUPS Z0, 0(R15)(CX*4)
@@ -2857,7 +2857,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(BP)(CX*4), Y0
 	VMOVUPS Y0, -64(BP)(CX*4)
@@ -2865,7 +2865,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(BP)(CX*4), Y0
 	VMOVUPS Y0, 0(BP)(CX*4)
@@ -3117,14 +3117,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(BP)(CX*4), Z0
 	VMOVUPS Z0, -64(BP)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(BP)(CX*4), Z0
 	VMOVUPS Z0, 0(BP)(CX*4)
@@ -3207,7 +3207,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Y0
 	VMOVUPS Y0, -64(R12)(CX*4)
@@ -3222,7 +3222,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Y0
 	VMOVUPS Y0, 0(R12)(CX*4)
@@ -3313,7 +3313,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Z0
 	VMOVUPS Z0, -64(R12)(CX*4)
@@ -3325,7 +3325,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Z0
 	VMOVUPS Z0, 0(R12)(CX*4)
@@ -3369,7 +3369,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R9)(CX*4), Y0
 	VMOVUPS Y0, -64(R9)(CX*4)
@@ -3377,7 +3377,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R9)(CX*4), Y0
 	VMOVUPS Y0, 0(R9)(CX*4)
@@ -3417,14 +3417,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R9)(CX*4), Z0
 	VMOVUPS Z0, -64(R9)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R9)(CX*4), Z0
 	VMOVUPS Z0, 0(R9)(CX*4)
@@ -3516,7 +3516,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R11)(CX*4), Y0
 	VMOVUPS Y0, -64(R11)(CX*4)
@@ -3524,7 +3524,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R11)(CX*4), Y0
 	VMOVUPS Y0, 0(R11)(CX*4)
@@ -3617,14 +3617,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R11)(CX*4), Z0
 	VMOVUPS Z0, -64(R11)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R11)(CX*4), Z0
 	VMOVUPS Z0, 0(R11)(CX*4)
@@ -3830,7 +3830,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Y0
 	VMOVUPS Y0, -64(R12)(CX*4)
@@ -3841,7 +3841,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Y0
 	VMOVUPS Y0, 0(R12)(CX*4)
@@ -4034,7 +4034,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Z0
 	VMOVUPS Z0, -64(R12)(CX*4)
@@ -4043,7 +4043,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Z0
 	VMOVUPS Z0, 0(R12)(CX*4)
@@ -4105,7 +4105,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R10)(CX*4), Y0
 	VMOVUPS Y0, -64(R10)(CX*4)
@@ -4113,7 +4113,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R10)(CX*4), Y0
 	VMOVUPS Y0, 0(R10)(CX*4)
@@ -4174,14 +4174,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R10)(CX*4), Z0
 	VMOVUPS Z0, -64(R10)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R10)(CX*4), Z0
 	VMOVUPS Z0, 0(R10)(CX*4)
@@ -4263,7 +4263,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(BP)(CX*4), Y0
 	VMOVUPS Y0, -64(BP)(CX*4)
@@ -4271,7 +4271,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(BP)(CX*4), Y0
 	VMOVUPS Y0, 0(BP)(CX*4)
@@ -4354,14 +4354,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(BP)(CX*4), Z0
 	VMOVUPS Z0, -64(BP)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(BP)(CX*4), Z0
 	VMOVUPS Z0, 0(BP)(CX*4)
@@ -4444,7 +4444,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R8)(CX*4), Y0
 	VMOVUPS Y0, -64(R8)(CX*4)
@@ -4455,7 +4455,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R8)(CX*4), Y0
 	VMOVUPS Y0, 0(R8)(CX*4)
@@ -4541,7 +4541,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R8)(CX*4), Z0
 	VMOVUPS Z0, -64(R8)(CX*4)
@@ -4550,7 +4550,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R8)(CX*4), Z0
 	VMOVUPS Z0, 0(R8)(CX*4)
@@ -4619,7 +4619,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R10)(CX*4), Y0
 	VMOVUPS Y0, -64(R10)(CX*4)
@@ -4633,7 +4633,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R10)(CX*4), Y0
 	VMOVUPS Y0, 0(R10)(CX*4)
@@ -4707,7 +4707,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R10)(CX*4), Z0
 	VMOVUPS Z0, -64(R10)(CX*4)
@@ -4718,7 +4718,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R10)(CX*4), Z0
 	VMOVUPS Z0, 0(R10)(CX*4)
@@ -4758,7 +4758,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R8)(CX*4), Y0
 	VMOVUPS Y0, -64(R8)(CX*4)
@@ -4766,7 +4766,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R8)(CX*4), Y0
 	VMOVUPS Y0, 0(R8)(CX*4)
@@ -4803,14 +4803,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R8)(CX*4), Z0
 	VMOVUPS Z0, -64(R8)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R8)(CX*4), Z0
 	VMOVUPS Z0, 0(R8)(CX*4)
@@ -4899,7 +4899,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R11)(CX*4), Y0
 	VMOVUPS Y0, -64(R11)(CX*4)
@@ -4913,7 +4913,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R11)(CX*4), Y0
 	VMOVUPS Y0, 0(R11)(CX*4)
@@ -5009,7 +5009,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R11)(CX*4), Z0
 	VMOVUPS Z0, -64(R11)(CX*4)
@@ -5020,7 +5020,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R11)(CX*4), Z0
 	VMOVUPS Z0, 0(R11)(CX*4)
@@ -5127,7 +5127,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Y0
@@ -5136,7 +5136,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Y0
@@ -5241,7 +5241,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Z0
@@ -5249,7 +5249,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Z0
@@ -5318,7 +5318,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Y0
 	VMOVUPS Y0, -64(R12)(CX*4)
@@ -5326,7 +5326,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Y0
 	VMOVUPS Y0, 0(R12)(CX*4)
@@ -5395,14 +5395,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Z0
 	VMOVUPS Z0, -64(R12)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Z0
 	VMOVUPS Z0, 0(R12)(CX*4)
@@ -5489,7 +5489,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Y0
 	VMOVUPS Y0, -64(R12)(CX*4)
@@ -5497,7 +5497,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Y0
 	VMOVUPS Y0, 0(R12)(CX*4)
@@ -5585,14 +5585,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Z0
 	VMOVUPS Z0, -64(R12)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Z0
 	VMOVUPS Z0, 0(R12)(CX*4)
@@ -5677,7 +5677,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Y0
 	VMOVUPS Y0, -64(R12)(CX*4)
@@ -5685,7 +5685,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Y0
 	VMOVUPS Y0, 0(R12)(CX*4)
@@ -5771,14 +5771,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Z0
 	VMOVUPS Z0, -64(R12)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Z0
 	VMOVUPS Z0, 0(R12)(CX*4)
@@ -5859,7 +5859,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Y0
 	VMOVUPS Y0, -64(R12)(CX*4)
@@ -5867,7 +5867,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Y0
 	VMOVUPS Y0, 0(R12)(CX*4)
@@ -5949,14 +5949,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Z0
 	VMOVUPS Z0, -64(R12)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Z0
 	VMOVUPS Z0, 0(R12)(CX*4)
@@ -6053,7 +6053,7 @@ vector:
 	MOVQ region+8(FP), DX
 	MOVQ 8(DI), SI
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Y0
@@ -6066,7 +6066,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Y0
@@ -6169,7 +6169,7 @@ vector:
 	MOVQ region+8(FP), DX
 	MOVQ 8(DI), SI
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Z0
@@ -6180,7 +6180,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Z0
@@ -6270,7 +6270,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R11)(CX*4), Y0
 	VMOVUPS Y0, -64(R11)(CX*4)
@@ -6281,7 +6281,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R11)(CX*4), Y0
 	VMOVUPS Y0, 0(R11)(CX*4)
@@ -6371,7 +6371,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R11)(CX*4), Z0
 	VMOVUPS Z0, -64(R11)(CX*4)
@@ -6380,7 +6380,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R11)(CX*4), Z0
 	VMOVUPS Z0, 0(R11)(CX*4)
@@ -6467,7 +6467,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R13)(CX*4), Y0
 	VMOVUPS Y0, -64(R13)(CX*4)
@@ -6478,7 +6478,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R13)(CX*4), Y0
 	VMOVUPS Y0, 0(R13)(CX*4)
@@ -6567,7 +6567,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R13)(CX*4), Z0
 	VMOVUPS Z0, -64(R13)(CX*4)
@@ -6576,7 +6576,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R13)(CX*4), Z0
 	VMOVUPS Z0, 0(R13)(CX*4)
@@ -6676,7 +6676,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Y0
@@ -6685,7 +6685,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Y0
@@ -6785,7 +6785,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Z0
@@ -6793,7 +6793,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Z0
@@ -6927,7 +6927,7 @@ vector:
 	MOVQ 8(DI), SI
 	MOVQ k+0(FP), AX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 144(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Y0
@@ -6940,7 +6940,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 144(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Y0
@@ -7079,7 +7079,7 @@ vector:
 	MOVQ 8(DI), SI
 	MOVQ k+0(FP), AX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 144(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Z0
@@ -7090,7 +7090,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 144(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Z0
@@ -7173,7 +7173,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Y0
@@ -7182,7 +7182,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Y0
@@ -7263,7 +7263,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Z0
@@ -7271,7 +7271,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Z0
@@ -7344,7 +7344,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R14)(CX*4), Y0
 	VMOVUPS Y0, -64(R14)(CX*4)
@@ -7352,7 +7352,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R14)(CX*4), Y0
 	VMOVUPS Y0, 0(R14)(CX*4)
@@ -7425,14 +7425,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R14)(CX*4), Z0
 	VMOVUPS Z0, -64(R14)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R14)(CX*4), Z0
 	VMOVUPS Z0, 0(R14)(CX*4)
@@ -7648,7 +7648,7 @@ vector:
 	MOVQ region+8(FP), DX
 	MOVQ 8(DI), SI
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Y0
@@ -7681,7 +7681,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Y0
@@ -7922,7 +7922,7 @@ vector:
 	MOVQ 8(DI), SI
 	MOVQ k+0(FP), AX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Z0
@@ -7948,7 +7948,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Z0
@@ -8050,7 +8050,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R11)(CX*4), Y0
 	VMOVUPS Y0, -64(R11)(CX*4)
@@ -8058,7 +8058,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R11)(CX*4), Y0
 	VMOVUPS Y0, 0(R11)(CX*4)
@@ -8142,14 +8142,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R11)(CX*4), Z0
 	VMOVUPS Z0, -64(R11)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R11)(CX*4), Z0
 	VMOVUPS Z0, 0(R11)(CX*4)
@@ -8221,7 +8221,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R15)(CX*4), Y0
 	VMOVUPS Y0, -64(R15)(CX*4)
@@ -8229,7 +8229,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R15)(CX*4), Y0
 	VMOVUPS Y0, 0(R15)(CX*4)
@@ -8302,14 +8302,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R15)(CX*4), Z0
 	VMOVUPS Z0, -64(R15)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R15)(CX*4), Z0
 	VMOVUPS Z0, 0(R15)(CX*4)
@@ -8362,7 +8362,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R11)(CX*4), Y0
 	VMOVUPS Y0, -64(R11)(CX*4)
@@ -8370,7 +8370,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R11)(CX*4), Y0
 	VMOVUPS Y0, 0(R11)(CX*4)
@@ -8424,14 +8424,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R11)(CX*4), Z0
 	VMOVUPS Z0, -64(R11)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R11)(CX*4), Z0
 	VMOVUPS Z0, 0(R11)(CX*4)
@@ -9130,7 +9130,7 @@ vector:
 	MOVQ region+8(FP), DX
 	MOVQ 8(DI), SI
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 376(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Y0
@@ -9139,7 +9139,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 376(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Y0
@@ -9833,7 +9833,7 @@ vector:
 	MOVQ region+8(FP), DX
 	MOVQ 8(DI), SI
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 376(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Z0
@@ -9841,7 +9841,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 376(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Z0
@@ -9972,7 +9972,7 @@ vector:
 	MOVQ 8(DI), SI
 	MOVQ k+0(FP), AX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R13)(CX*4), Y0
 	VMOVUPS Y0, -64(R13)(CX*4)
@@ -9992,7 +9992,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R13)(CX*4), Y0
 	VMOVUPS Y0, 0(R13)(CX*4)
@@ -10135,7 +10135,7 @@ vector:
 	MOVQ 8(DI), SI
 	MOVQ k+0(FP), AX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R13)(CX*4), Z0
 	VMOVUPS Z0, -64(R13)(CX*4)
@@ -10151,7 +10151,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R13)(CX*4), Z0
 	VMOVUPS Z0, 0(R13)(CX*4)
@@ -10244,7 +10244,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R14)(CX*4), Y0
 	VMOVUPS Y0, -64(R14)(CX*4)
@@ -10252,7 +10252,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R14)(CX*4), Y0
 	VMOVUPS Y0, 0(R14)(CX*4)
@@ -10337,14 +10337,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R14)(CX*4), Z0
 	VMOVUPS Z0, -64(R14)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R14)(CX*4), Z0
 	VMOVUPS Z0, 0(R14)(CX*4)
@@ -10401,7 +10401,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R11)(CX*4), Y0
 	VMOVUPS Y0, -64(R11)(CX*4)
@@ -10409,7 +10409,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R11)(CX*4), Y0
 	VMOVUPS Y0, 0(R11)(CX*4)
@@ -10467,14 +10467,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R11)(CX*4), Z0
 	VMOVUPS Z0, -64(R11)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R11)(CX*4), Z0
 	VMOVUPS Z0, 0(R11)(CX*4)
@@ -10647,7 +10647,7 @@ vector:
 	MOVQ region+8(FP), DX
 	MOVQ 8(DI), SI
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 80(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Y0
@@ -10660,7 +10660,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 80(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Y0
@@ -10835,7 +10835,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R15)(CX*4), Z0
 	VMOVUPS Z0, -64(R15)(CX*4)
@@ -10845,7 +10845,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R15)(CX*4), Z0
 	VMOVUPS Z0, 0(R15)(CX*4)
@@ -11105,7 +11105,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R11)(CX*4), Y0
 	VMOVUPS Y0, -64(R11)(CX*4)
@@ -11122,7 +11122,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R11)(CX*4), Y0
 	VMOVUPS Y0, 0(R11)(CX*4)
@@ -11450,7 +11450,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R11)(CX*4), Z0
 	VMOVUPS Z0, -64(R11)(CX*4)
@@ -11463,7 +11463,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R11)(CX*4), Z0
 	VMOVUPS Z0, 0(R11)(CX*4)
@@ -11512,7 +11512,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R10)(CX*4), Y0
 	VMOVUPS Y0, -64(R10)(CX*4)
@@ -11520,7 +11520,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R10)(CX*4), Y0
 	VMOVUPS Y0, 0(R10)(CX*4)
@@ -11564,14 +11564,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R10)(CX*4), Z0
 	VMOVUPS Z0, -64(R10)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R10)(CX*4), Z0
 	VMOVUPS Z0, 0(R10)(CX*4)
@@ -11616,7 +11616,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R10)(CX*4), Y0
 	VMOVUPS Y0, -64(R10)(CX*4)
@@ -11624,7 +11624,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R10)(CX*4), Y0
 	VMOVUPS Y0, 0(R10)(CX*4)
@@ -11670,14 +11670,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R10)(CX*4), Z0
 	VMOVUPS Z0, -64(R10)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R10)(CX*4), Z0
 	VMOVUPS Z0, 0(R10)(CX*4)
@@ -11947,7 +11947,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R8)(CX*4), Y0
 	VMOVUPS Y0, -64(R8)(CX*4)
@@ -11961,7 +11961,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R8)(CX*4), Y0
 	VMOVUPS Y0, 0(R8)(CX*4)
@@ -12316,7 +12316,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R8)(CX*4), Z0
 	VMOVUPS Z0, -64(R8)(CX*4)
@@ -12327,7 +12327,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R8)(CX*4), Z0
 	VMOVUPS Z0, 0(R8)(CX*4)
@@ -12473,7 +12473,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(BP)(CX*4), Y0
 	VMOVUPS Y0, -64(BP)(CX*4)
@@ -12481,7 +12481,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(BP)(CX*4), Y0
 	VMOVUPS Y0, 0(BP)(CX*4)
@@ -12619,14 +12619,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(BP)(CX*4), Z0
 	VMOVUPS Z0, -64(BP)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(BP)(CX*4), Z0
 	VMOVUPS Z0, 0(BP)(CX*4)
@@ -13283,7 +13283,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R8)(CX*4), Y0
 	VMOVUPS Y0, -64(R8)(CX*4)
@@ -13294,7 +13294,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R8)(CX*4), Y0
 	VMOVUPS Y0, 0(R8)(CX*4)
@@ -14235,7 +14235,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R8)(CX*4), Z0
 	VMOVUPS Z0, -64(R8)(CX*4)
@@ -14244,7 +14244,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R8)(CX*4), Z0
 	VMOVUPS Z0, 0(R8)(CX*4)
@@ -14365,7 +14365,7 @@ vector:
 	MOVQ 8(DI), SI
 	MOVQ k+0(FP), AX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R14)(CX*4), Y0
 	VMOVUPS Y0, -64(R14)(CX*4)
@@ -14380,7 +14380,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R14)(CX*4), Y0
 	VMOVUPS Y0, 0(R14)(CX*4)
@@ -14507,7 +14507,7 @@ vector:
 	MOVQ 8(DI), SI
 	MOVQ k+0(FP), AX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R14)(CX*4), Z0
 	VMOVUPS Z0, -64(R14)(CX*4)
@@ -14519,7 +14519,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R14)(CX*4), Z0
 	VMOVUPS Z0, 0(R14)(CX*4)
@@ -14594,7 +14594,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Y0
 	VMOVUPS Y0, -64(R12)(CX*4)
@@ -14602,7 +14602,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Y0
 	VMOVUPS Y0, 0(R12)(CX*4)
@@ -14673,14 +14673,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Z0
 	VMOVUPS Z0, -64(R12)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Z0
 	VMOVUPS Z0, 0(R12)(CX*4)
@@ -14764,7 +14764,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R8)(CX*4), Y0
 	VMOVUPS Y0, -64(R8)(CX*4)
@@ -14772,7 +14772,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R8)(CX*4), Y0
 	VMOVUPS Y0, 0(R8)(CX*4)
@@ -14871,14 +14871,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R8)(CX*4), Z0
 	VMOVUPS Z0, -64(R8)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R8)(CX*4), Z0
 	VMOVUPS Z0, 0(R8)(CX*4)
@@ -14990,7 +14990,7 @@ vector:
 	MOVQ 8(DI), SI
 	MOVQ k+0(FP), AX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R15)(CX*4), Y0
 	VMOVUPS Y0, -64(R15)(CX*4)
@@ -15010,7 +15010,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R15)(CX*4), Y0
 	VMOVUPS Y0, 0(R15)(CX*4)
@@ -15135,7 +15135,7 @@ vector:
 	MOVQ 8(DI), SI
 	MOVQ k+0(FP), AX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R15)(CX*4), Z0
 	VMOVUPS Z0, -64(R15)(CX*4)
@@ -15151,7 +15151,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R15)(CX*4), Z0
 	VMOVUPS Z0, 0(R15)(CX*4)
@@ -15269,7 +15269,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R11)(CX*4), Y0
 	VMOVUPS Y0, -64(R11)(CX*4)
@@ -15290,7 +15290,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R11)(CX*4), Y0
 	VMOVUPS Y0, 0(R11)(CX*4)
@@ -15413,7 +15413,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R11)(CX*4), Z0
 	VMOVUPS Z0, -64(R11)(CX*4)
@@ -15429,7 +15429,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R11)(CX*4), Z0
 	VMOVUPS Z0, 0(R11)(CX*4)
@@ -15506,7 +15506,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R11)(CX*4), Y0
 	VMOVUPS Y0, -64(R11)(CX*4)
@@ -15514,7 +15514,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R11)(CX*4), Y0
 	VMOVUPS Y0, 0(R11)(CX*4)
@@ -15583,14 +15583,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R11)(CX*4), Z0
 	VMOVUPS Z0, -64(R11)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R11)(CX*4), Z0
 	VMOVUPS Z0, 0(R11)(CX*4)
@@ -15711,7 +15711,7 @@ vector:
 	MOVQ 8(DI), SI
 	MOVQ k+0(FP), AX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 96(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Y0
@@ -15728,7 +15728,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 96(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Y0
@@ -15859,7 +15859,7 @@ vector:
 	MOVQ 8(DI), SI
 	MOVQ k+0(FP), AX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 96(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Z0
@@ -15873,7 +15873,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 96(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Z0
@@ -16003,7 +16003,7 @@ vector:
 	MOVQ region+8(FP), DX
 	MOVQ k+0(FP), AX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 104(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Y0
@@ -16012,7 +16012,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 104(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Y0
@@ -16135,7 +16135,7 @@ vector:
 	MOVQ region+8(FP), DX
 	MOVQ k+0(FP), AX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 104(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Z0
@@ -16143,7 +16143,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 104(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Z0
@@ -16587,7 +16587,7 @@ vector:
 	MOVQ region+8(FP), DX
 	MOVQ 8(DI), SI
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 304(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Y0
@@ -16600,7 +16600,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 304(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Y0
@@ -17046,7 +17046,7 @@ vector:
 	MOVQ 8(DI), SI
 	MOVQ k+0(FP), AX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 304(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Z0
@@ -17057,7 +17057,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 304(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Z0
@@ -17543,7 +17543,7 @@ vector:
 	MOVQ region+8(FP), DX
 	MOVQ 8(DI), SI
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 328(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Y0
@@ -17556,7 +17556,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 328(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Y0
@@ -18039,7 +18039,7 @@ vector:
 	MOVQ 8(DI), SI
 	MOVQ k+0(FP), AX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 328(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Z0
@@ -18050,7 +18050,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 328(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Z0
@@ -18111,7 +18111,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Y0
 	VMOVUPS Y0, -64(R12)(CX*4)
@@ -18119,7 +18119,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Y0
 	VMOVUPS Y0, 0(R12)(CX*4)
@@ -18177,14 +18177,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Z0
 	VMOVUPS Z0, -64(R12)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Z0
 	VMOVUPS Z0, 0(R12)(CX*4)
@@ -18237,7 +18237,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Y0
 	VMOVUPS Y0, -64(R12)(CX*4)
@@ -18245,7 +18245,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Y0
 	VMOVUPS Y0, 0(R12)(CX*4)
@@ -18299,14 +18299,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Z0
 	VMOVUPS Z0, -64(R12)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Z0
 	VMOVUPS Z0, 0(R12)(CX*4)
@@ -18361,7 +18361,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R13)(CX*4), Y0
 	VMOVUPS Y0, -64(R13)(CX*4)
@@ -18369,7 +18369,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R13)(CX*4), Y0
 	VMOVUPS Y0, 0(R13)(CX*4)
@@ -18425,14 +18425,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R13)(CX*4), Z0
 	VMOVUPS Z0, -64(R13)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R13)(CX*4), Z0
 	VMOVUPS Z0, 0(R13)(CX*4)
@@ -18507,7 +18507,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Y0
 	VMOVUPS Y0, -64(R12)(CX*4)
@@ -18515,7 +18515,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Y0
 	VMOVUPS Y0, 0(R12)(CX*4)
@@ -18591,14 +18591,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Z0
 	VMOVUPS Z0, -64(R12)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Z0
 	VMOVUPS Z0, 0(R12)(CX*4)
@@ -18717,7 +18717,7 @@ vector:
 	MOVQ 8(DI), SI
 	MOVQ k+0(FP), AX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 128(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Y0
@@ -18730,7 +18730,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 128(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Y0
@@ -18855,7 +18855,7 @@ vector:
 	MOVQ 8(DI), SI
 	MOVQ k+0(FP), AX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 128(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Z0
@@ -18866,7 +18866,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 128(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Z0
@@ -18969,7 +18969,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Y0
@@ -18978,7 +18978,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Y0
@@ -19079,7 +19079,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Z0
@@ -19087,7 +19087,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 88(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Z0
@@ -19159,7 +19159,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R15)(CX*4), Y0
 	VMOVUPS Y0, -64(R15)(CX*4)
@@ -19167,7 +19167,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R15)(CX*4), Y0
 	VMOVUPS Y0, 0(R15)(CX*4)
@@ -19239,14 +19239,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R15)(CX*4), Z0
 	VMOVUPS Z0, -64(R15)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R15)(CX*4), Z0
 	VMOVUPS Z0, 0(R15)(CX*4)
@@ -19289,7 +19289,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R10)(CX*4), Y0
 	VMOVUPS Y0, -64(R10)(CX*4)
@@ -19297,7 +19297,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R10)(CX*4), Y0
 	VMOVUPS Y0, 0(R10)(CX*4)
@@ -19341,14 +19341,14 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R10)(CX*4), Z0
 	VMOVUPS Z0, -64(R10)(CX*4)
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R10)(CX*4), Z0
 	VMOVUPS Z0, 0(R10)(CX*4)
@@ -19417,7 +19417,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R10)(CX*4), Y0
 	VMOVUPS Y0, -64(R10)(CX*4)
@@ -19428,7 +19428,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R10)(CX*4), Y0
 	VMOVUPS Y0, 0(R10)(CX*4)
@@ -19501,7 +19501,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R10)(CX*4), Z0
 	VMOVUPS Z0, -64(R10)(CX*4)
@@ -19510,7 +19510,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R10)(CX*4), Z0
 	VMOVUPS Z0, 0(R10)(CX*4)
@@ -19737,7 +19737,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Y0
 	VMOVUPS Y0, -64(R12)(CX*4)
@@ -19751,7 +19751,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Y0
 	VMOVUPS Y0, 0(R12)(CX*4)
@@ -20002,7 +20002,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Z0
 	VMOVUPS Z0, -64(R12)(CX*4)
@@ -20013,7 +20013,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Z0
 	VMOVUPS Z0, 0(R12)(CX*4)
@@ -20161,7 +20161,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Y0
 	VMOVUPS Y0, -64(R12)(CX*4)
@@ -20175,7 +20175,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Y0
 	VMOVUPS Y0, 0(R12)(CX*4)
@@ -20348,7 +20348,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R12)(CX*4), Z0
 	VMOVUPS Z0, -64(R12)(CX*4)
@@ -20359,7 +20359,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R12)(CX*4), Z0
 	VMOVUPS Z0, 0(R12)(CX*4)
@@ -20541,7 +20541,7 @@ vector:
 	MOVQ region+8(FP), DX
 	MOVQ 8(DI), SI
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 120(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Y0
@@ -20558,7 +20558,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 120(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Y0
@@ -20745,7 +20745,7 @@ vector:
 	MOVQ 8(DI), SI
 	MOVQ k+0(FP), AX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	MOVQ 120(DI), BX
 	VBROADCASTSS 0(BX)(CX*4), Z0
@@ -20759,7 +20759,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	MOVQ 120(DI), BX
 	VBROADCASTSS -4(BX)(CX*4), Z0
@@ -20858,7 +20858,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R11)(CX*4), Y0
 	VMOVUPS Y0, -64(R11)(CX*4)
@@ -20872,7 +20872,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R11)(CX*4), Y0
 	VMOVUPS Y0, 0(R11)(CX*4)
@@ -20971,7 +20971,7 @@ vector:
 	JLT vector
 	MOVQ region+8(FP), DX
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(R11)(CX*4), Z0
 	VMOVUPS Z0, -64(R11)(CX*4)
@@ -20982,7 +20982,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(R11)(CX*4), Z0
 	VMOVUPS Z0, 0(R11)(CX*4)
@@ -21202,7 +21202,7 @@ vector:
 	MOVQ region+8(FP), DX
 	MOVQ 8(DI), SI
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(BP)(CX*4), Y0
 	VMOVUPS Y0, -64(BP)(CX*4)
@@ -21222,7 +21222,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(BP)(CX*4), Y0
 	VMOVUPS Y0, 0(BP)(CX*4)
@@ -21452,7 +21452,7 @@ vector:
 	MOVQ region+8(FP), DX
 	MOVQ 8(DI), SI
 	MOVQ 0(DX), CX
-	TESTQ CX, CX
+	CMPQ CX, 32(DX)
 	JNE leftDone
 	VBROADCASTSS 0(BP)(CX*4), Z0
 	VMOVUPS Z0, -64(BP)(CX*4)
@@ -21468,7 +21468,7 @@ vector:
 
 leftDone:
 	MOVQ 8(DX), CX
-	CMPQ CX, 32(DX)
+	CMPQ CX, 40(DX)
 	JNE rightDone
 	VBROADCASTSS -4(BP)(CX*4), Z0
 	VMOVUPS Z0, 0(BP)(CX*4)

@@ -106,7 +106,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R9, R5
 	MOVW 0(R5), R6
@@ -125,7 +126,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R9, R5
@@ -417,7 +418,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R24, R5
 	MOVW 0(R5), R6
@@ -459,7 +461,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R24, R5
@@ -615,7 +617,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R12, R5
 	MOVW 0(R5), R6
@@ -634,7 +637,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R12, R5
@@ -711,7 +714,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R8, R5
 	MOVW 0(R5), R6
@@ -723,7 +727,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R8, R5
@@ -810,7 +814,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R12, R5
 	MOVW 0(R5), R6
@@ -822,7 +827,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R12, R5
@@ -880,7 +885,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R8, R5
 	MOVW 0(R5), R6
@@ -892,7 +898,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R8, R5
@@ -1235,7 +1241,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R8, R5
 	MOVW 0(R5), R6
@@ -1247,7 +1254,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R8, R5
@@ -1386,7 +1393,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R12, R5
 	MOVW 0(R5), R6
@@ -1412,7 +1420,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R12, R5
@@ -1590,7 +1598,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R15, R5
 	MOVW 0(R5), R6
@@ -1616,7 +1625,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R15, R5
@@ -1893,7 +1902,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R14, R5
 	MOVW 0(R5), R6
@@ -1905,7 +1915,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R14, R5
@@ -2027,7 +2037,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R11, R5
 	MOVW 0(R5), R6
@@ -2053,7 +2064,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R11, R5
@@ -2114,7 +2125,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R8, R5
 	MOVW 0(R5), R6
@@ -2126,7 +2138,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R8, R5
@@ -2253,7 +2265,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R10, R5
 	MOVW 0(R5), R6
@@ -2265,7 +2278,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R10, R5
@@ -2471,7 +2484,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R11, R5
 	MOVW 0(R5), R6
@@ -2490,7 +2504,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R11, R5
@@ -2572,7 +2586,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R9, R5
 	MOVW 0(R5), R6
@@ -2584,7 +2599,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R9, R5
@@ -2714,7 +2729,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R14, R5
 	MOVW 0(R5), R6
@@ -2726,7 +2742,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R14, R5
@@ -2832,7 +2848,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R7, R5
 	MOVW 0(R5), R6
@@ -2851,7 +2868,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R7, R5
@@ -2953,7 +2970,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R9, R5
 	MOVW 0(R5), R6
@@ -2979,7 +2997,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R9, R5
@@ -3035,7 +3053,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R7, R5
 	MOVW 0(R5), R6
@@ -3047,7 +3066,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R7, R5
@@ -3177,7 +3196,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R10, R5
 	MOVW 0(R5), R6
@@ -3203,7 +3223,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R10, R5
@@ -3373,7 +3393,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R16, R5
 	MOVW 0(R5), R6
@@ -3385,7 +3406,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R16, R5
@@ -3485,7 +3506,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R11, R5
 	MOVW 0(R5), R6
@@ -3497,7 +3519,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R11, R5
@@ -3619,7 +3641,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R11, R5
 	MOVW 0(R5), R6
@@ -3631,7 +3654,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R11, R5
@@ -3751,7 +3774,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R11, R5
 	MOVW 0(R5), R6
@@ -3763,7 +3787,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R11, R5
@@ -3904,7 +3928,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R11, R5
 	MOVW 0(R5), R6
@@ -3916,7 +3941,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R11, R5
@@ -4054,7 +4079,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R16, R5
 	MOVW 0(R5), R6
@@ -4073,7 +4099,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R16, R5
@@ -4205,7 +4231,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R10, R5
 	MOVW 0(R5), R6
@@ -4224,7 +4251,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R10, R5
@@ -4359,7 +4386,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R12, R5
 	MOVW 0(R5), R6
@@ -4378,7 +4406,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R12, R5
@@ -4535,7 +4563,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R16, R5
 	MOVW 0(R5), R6
@@ -4547,7 +4576,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R16, R5
@@ -4734,7 +4763,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R24, R5
 	MOVW 0(R5), R6
@@ -4753,7 +4783,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R24, R5
@@ -4880,7 +4910,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R16, R5
 	MOVW 0(R5), R6
@@ -4892,7 +4923,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R16, R5
@@ -4995,7 +5026,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R13, R5
 	MOVW 0(R5), R6
@@ -5007,7 +5039,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R13, R5
@@ -5301,7 +5333,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R16, R5
 	MOVW 0(R5), R6
@@ -5355,7 +5388,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R16, R5
@@ -5500,7 +5533,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R10, R5
 	MOVW 0(R5), R6
@@ -5512,7 +5546,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R10, R5
@@ -5621,7 +5655,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R15, R5
 	MOVW 0(R5), R6
@@ -5633,7 +5668,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R15, R5
@@ -5706,7 +5741,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R10, R5
 	MOVW 0(R5), R6
@@ -5718,7 +5754,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R10, R5
@@ -6570,7 +6606,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	MOVD 376(R4), R5
 	ADD R2<<2, R5, R5
@@ -6583,7 +6620,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	MOVD 376(R4), R5
@@ -6764,7 +6801,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R12, R5
 	MOVW 0(R5), R6
@@ -6797,7 +6835,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R12, R5
@@ -6952,7 +6990,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R13, R5
 	MOVW 0(R5), R6
@@ -6964,7 +7003,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R13, R5
@@ -7048,7 +7087,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R10, R5
 	MOVW 0(R5), R6
@@ -7060,7 +7100,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R10, R5
@@ -7275,7 +7315,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R15, R5
 	MOVW 0(R5), R6
@@ -7294,7 +7335,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R15, R5
@@ -7568,7 +7609,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R10, R5
 	MOVW 0(R5), R6
@@ -7601,7 +7643,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R10, R5
@@ -7677,7 +7719,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R9, R5
 	MOVW 0(R5), R6
@@ -7689,7 +7732,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R9, R5
@@ -7747,7 +7790,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R9, R5
 	MOVW 0(R5), R6
@@ -7759,7 +7803,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R9, R5
@@ -8049,7 +8093,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R7, R5
 	MOVW 0(R5), R6
@@ -8075,7 +8120,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R7, R5
@@ -8278,7 +8323,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R14, R5
 	MOVW 0(R5), R6
@@ -8290,7 +8336,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R14, R5
@@ -8855,7 +8901,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R7, R5
 	MOVW 0(R5), R6
@@ -8874,7 +8921,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R7, R5
@@ -9052,7 +9099,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R13, R5
 	MOVW 0(R5), R6
@@ -9078,7 +9126,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R13, R5
@@ -9190,7 +9238,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R11, R5
 	MOVW 0(R5), R6
@@ -9202,7 +9251,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R11, R5
@@ -9295,7 +9344,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R7, R5
 	MOVW 0(R5), R6
@@ -9307,7 +9357,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R7, R5
@@ -9448,7 +9498,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R15, R5
 	MOVW 0(R5), R6
@@ -9481,7 +9532,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R15, R5
@@ -9659,7 +9710,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R10, R5
 	MOVW 0(R5), R6
@@ -9699,7 +9751,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R10, R5
@@ -9834,7 +9886,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R10, R5
 	MOVW 0(R5), R6
@@ -9846,7 +9899,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R10, R5
@@ -10012,7 +10065,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R17, R5
 	MOVW 0(R5), R6
@@ -10038,7 +10092,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R17, R5
@@ -10219,7 +10273,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R19, R5
 	MOVW 0(R5), R6
@@ -10231,7 +10286,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R19, R5
@@ -10805,7 +10860,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	MOVD 304(R4), R5
 	ADD R2<<2, R5, R5
@@ -10826,7 +10882,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	MOVD 304(R4), R5
@@ -11460,7 +11516,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	MOVD 328(R4), R5
 	ADD R2<<2, R5, R5
@@ -11481,7 +11538,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	MOVD 328(R4), R5
@@ -11572,7 +11629,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R11, R5
 	MOVW 0(R5), R6
@@ -11584,7 +11642,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R11, R5
@@ -11658,7 +11716,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R11, R5
 	MOVW 0(R5), R6
@@ -11670,7 +11729,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R11, R5
@@ -11749,7 +11808,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R12, R5
 	MOVW 0(R5), R6
@@ -11761,7 +11821,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R12, R5
@@ -11857,7 +11917,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R11, R5
 	MOVW 0(R5), R6
@@ -11869,7 +11930,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R11, R5
@@ -12037,7 +12098,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R22, R5
 	MOVW 0(R5), R6
@@ -12056,7 +12118,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R22, R5
@@ -12210,7 +12272,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R16, R5
 	MOVW 0(R5), R6
@@ -12222,7 +12285,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R16, R5
@@ -12331,7 +12394,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R15, R5
 	MOVW 0(R5), R6
@@ -12343,7 +12407,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R15, R5
@@ -12401,7 +12465,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R9, R5
 	MOVW 0(R5), R6
@@ -12413,7 +12478,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R9, R5
@@ -12511,7 +12576,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R9, R5
 	MOVW 0(R5), R6
@@ -12530,7 +12596,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R9, R5
@@ -12792,7 +12858,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R11, R5
 	MOVW 0(R5), R6
@@ -12818,7 +12885,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R11, R5
@@ -13005,7 +13072,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R11, R5
 	MOVW 0(R5), R6
@@ -13031,7 +13099,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R11, R5
@@ -13295,7 +13363,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R21, R5
 	MOVW 0(R5), R6
@@ -13321,7 +13390,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R21, R5
@@ -13468,7 +13537,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R10, R5
 	MOVW 0(R5), R6
@@ -13494,7 +13564,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R10, R5
@@ -13806,7 +13876,8 @@ vector:
 	CMP R5, R2
 	BLT vector
 	MOVD 0(R1), R2
-	CMP $0, R2
+	MOVD 32(R1), R5
+	CMP R5, R2
 	BNE leftDone
 	ADD R2<<2, R14, R5
 	MOVW 0(R5), R6
@@ -13839,7 +13910,7 @@ vector:
 
 leftDone:
 	MOVD 8(R1), R2
-	MOVD 32(R1), R5
+	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
 	ADD R2<<2, R14, R5

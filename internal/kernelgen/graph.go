@@ -14,8 +14,8 @@ type field struct {
 
 // Offsets in plane.Ref and plane.Region.
 const (
-	refOrigin, refRows, refLastX, refLastY, refPitch    = 0, 8, 16, 20, 24
-	regionX0, regionX1, regionY0, regionY1, regionWidth = 0, 8, 16, 24, 32
+	refOrigin, refRows, refLastX, refLastY, refPitch                = 0, 8, 16, 20, 24
+	regionX0, regionX1, regionY0, regionY1, regionLeft, regionRight = 0, 8, 16, 24, 32, 40
 )
 
 // planeUse is a plane of a kernel.

@@ -209,10 +209,11 @@ func (t neon) fillMargins(f *function, outputs []*row) {
 		f.label(name)
 	}
 	f.emit("MOVD %d(R1), R2", regionX0)
-	f.emit("CMP $0, R2")
+	f.emit("MOVD %d(R1), R5", regionLeft)
+	f.emit("CMP R5, R2")
 	side("leftDone", 0, -64)
 	f.emit("MOVD %d(R1), R2", regionX1)
-	f.emit("MOVD %d(R1), R5", regionWidth)
+	f.emit("MOVD %d(R1), R5", regionRight)
 	f.emit("CMP R5, R2")
 	side("rightDone", -4, 0)
 }

@@ -272,10 +272,10 @@ func (t x86) fillMargins(f *function, outputs []*row) {
 		f.label(name)
 	}
 	f.emit("MOVQ %d(DX), CX", regionX0)
-	f.emit("TESTQ CX, CX")
+	f.emit("CMPQ CX, %d(DX)", regionLeft)
 	side("leftDone", 0, -64)
 	f.emit("MOVQ %d(DX), CX", regionX1)
-	f.emit("CMPQ CX, %d(DX)", regionWidth)
+	f.emit("CMPQ CX, %d(DX)", regionRight)
 	side("rightDone", -4, 0)
 }
 

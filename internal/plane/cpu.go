@@ -136,6 +136,10 @@ func (c *CPU) prepare(p *pass) *cpuPass {
 					w.whole = append(w.whole, use.Ref)
 				}
 			}
+			if step.Kernel != nil && step.To != nil {
+				bound.direct = bound.outputs()[0]
+				bound.direct.bind(memory{rows: c.tables.spaced(bound.direct.Plane, step.Height, 4*step.Width)})
+			}
 			if step.spill {
 				bound.spillTo.Plane = step.From.Plane
 				w.whole = append(w.whole, &bound.spillTo)

@@ -38,12 +38,14 @@ const slack = 2 * cacheLine
 type rowTables map[[3]int]*int
 
 // of returns the offsets of the plane's rows in a ring of the given length.
-func (t rowTables) of(p *Plane, ring int) *int {
-	key := [3]int{p.Height, p.stride(), ring}
+func (t rowTables) of(p *Plane, ring int) *int { return t.spaced(p, ring, p.stride()) }
+
+func (t rowTables) spaced(p *Plane, ring, stride int) *int {
+	key := [3]int{p.Height, stride, ring}
 	if t[key] == nil {
 		table := make([]int, p.Height+2*rowMargin)
 		for i := range table {
-			table[i] = min(max(i-rowMargin, 0), p.Height-1) % ring * p.stride()
+			table[i] = min(max(i-rowMargin, 0), p.Height-1) % ring * stride
 		}
 		t[key] = &table[rowMargin]
 	}
@@ -85,8 +87,12 @@ func fillMargins[T uint8 | float32](row []T, x0, x1 int) {
 }
 
 // Region is a rectangle of pixels for a kernel to compute. Generated assembly reads its fields.
-// X0 is a multiple of 16, and so is X1 unless it is the Width of the kernel's planes.
-type Region struct{ X0, X1, Y0, Y1, Width int }
+// X0 is a multiple of 16, and so is X1 unless it is the width of the kernel's planes.
+type Region struct {
+	X0, X1, Y0, Y1 int
+	// The outputs' margins are filled where X0 is Left and X1 is Right: 0 and the width, or −1 if they have none.
+	Left, Right int
+}
 
 // Each is the portable path: it calls pixel throughout the region, then fills the margins of the outputs.
 func (r *Region) Each(pixel func(Pixel), outputs ...*Ref) {
@@ -95,7 +101,9 @@ func (r *Region) Each(pixel func(Pixel), outputs ...*Ref) {
 			pixel(Pixel{x, y})
 		}
 		for _, output := range outputs {
-			fillMargins(paddedRow[float32](output, y), r.X0, r.X1)
+			if r.Left == 0 {
+				fillMargins(paddedRow[float32](output, y), r.X0, r.X1)
+			}
 		}
 	}
 }

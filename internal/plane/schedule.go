@@ -1,5 +1,7 @@
 package plane
 
+import "slices"
+
 // A pass is a run of steps that a CPU does together, a few rows at a time, so that the planes
 // between them live in small rings and never leave the cache. Each tile recomputes the halo that it needs.
 type pass struct {
@@ -15,7 +17,7 @@ type pass struct {
 	tiles []Region
 }
 
-// fusedStep is a step with its place in a pass.
+// fusedStep is a step with its place in a pass. If it has both a Kernel and To, the kernel writes there.
 type fusedStep struct {
 	Step
 	// level counts halvings from the size of the pass's first step.
@@ -37,6 +39,15 @@ func (s *fusedStep) Uses() []Use {
 	return s.Step.Uses()
 }
 
+func (s *fusedStep) outputs() (refs []*Ref) {
+	for _, use := range s.Uses() {
+		if use.Access == Set {
+			refs = append(refs, use.Ref)
+		}
+	}
+	return refs
+}
+
 const (
 	// maxHalo ends a pass before the halos and rings of its early steps cost more than a trip to memory.
 	maxHalo = 24
@@ -51,7 +62,7 @@ type place struct{ level, depth int }
 func schedule(program *Program, threads int) []*pass {
 	var passes []*pass
 	var written map[*Plane]place // by the last pass
-	lastReader := map[*Plane]*pass{}
+	lastReader, readers := map[*Plane]*pass{}, map[*Plane]int{}
 	for _, step := range program.LiveSteps() {
 		at, fuses := place{}, false
 		if len(passes) > 0 {
@@ -72,6 +83,7 @@ func schedule(program *Program, threads int) []*pass {
 				written[plane] = at
 			} else {
 				lastReader[plane] = current
+				readers[plane]++
 			}
 		}
 		current.add(fusedStep{Step: step, level: at.level})
@@ -81,6 +93,7 @@ func schedule(program *Program, threads int) []*pass {
 			return !plane.isBytes() && (plane.Kept || lastReader[plane] != nil && lastReader[plane] != p)
 		}
 		if p.call == nil {
+			p.exportDirectly(readers)
 			p.plan(outlives, false)
 			if p.tiles = p.cut(threads); len(p.tiles) > 1 {
 				p.plan(outlives, true)
@@ -95,6 +108,22 @@ func (p *pass) add(step fusedStep) {
 		p.width, p.height = step.Width, step.Height
 	}
 	p.steps, p.finest, p.coarsest = append(p.steps, step), min(p.finest, step.level), max(p.coarsest, step.level)
+}
+
+// exportDirectly hands an export to the kernel just before it, if that has no other output or reader.
+// The host's rows have no room for a part of a vector, so the width must be of whole ones.
+func (p *pass) exportDirectly(readers map[*Plane]int) {
+	for i := len(p.steps) - 1; i > 0; i-- {
+		export, writer := &p.steps[i], &p.steps[i-1]
+		if export.To == nil || writer.Kernel == nil || export.Width%lanes != 0 || export.From.Kept || readers[export.From.Plane] > 1 {
+			continue
+		}
+		if outputs := writer.outputs(); len(outputs) == 1 && outputs[0].Plane == export.From.Plane {
+			writer.To = export.To
+			p.steps = slices.Delete(p.steps, i, i+1)
+			i--
+		}
+	}
 }
 
 // zoom is the number of halvings from a step's size to the pass's.

@@ -65,6 +65,7 @@ func randomProgram(t *testing.T, seed uint64, threads int, apart bool) (results 
 			planes = append(planes, plane.Add(p, width, height, k).Out)
 		}
 	}
+	planes = append(planes, downAndUp(planes[len(planes)-1], 2))
 	for i := range results {
 		results[i] = make([]float32, width*height)
 		p.Export(&results[i], planes[len(planes)-1-i*20])

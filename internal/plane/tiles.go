@@ -1,5 +1,7 @@
 package plane
 
+import "unsafe"
+
 const (
 	// ringBytes is how much of a core's second-level cache the rings of one tile may fill.
 	ringBytes = 640 << 10
@@ -33,7 +35,7 @@ func (p *pass) cut(threads int) []Region {
 		for b := range bands {
 			x0, x1 := s*vectors/strips*lanes, min((s+1)*vectors/strips*lanes, p.width)
 			if x0 < x1 {
-				tiles = append(tiles, Region{x0, x1, b * p.height / bands, (b + 1) * p.height / bands, p.width})
+				tiles = append(tiles, Region{X0: x0, X1: x1, Y0: b * p.height / bands, Y1: (b + 1) * p.height / bands})
 			}
 		}
 	}
@@ -58,6 +60,8 @@ type worker struct {
 type boundStep struct {
 	fusedStep
 	spillTo Ref
+	// direct is the kernel's output, if that is the host's memory.
+	direct *Ref
 	// next is the rows that the step did last, and end the row at which it stops.
 	next Region
 	end  int
@@ -77,7 +81,7 @@ func (p *cpuPass) work(thread, index int) {
 			haloY = 0
 		}
 		top := max(tile.Y0<<zoom-haloY, 0)
-		step.next = Region{max(tile.X0<<zoom-haloX, 0), min(tile.X1<<zoom+haloX, step.Width), top, top, step.Width}
+		step.next = Region{max(tile.X0<<zoom-haloX, 0), min(tile.X1<<zoom+haloX, step.Width), top, top, 0, step.Width}
 		step.end = min(tile.Y1<<zoom+haloY, step.Height)
 		first = min(first, (top-step.haloY)>>zoom)
 	}
@@ -90,13 +94,22 @@ func (p *cpuPass) work(thread, index int) {
 			step := &w.steps[i]
 			if until := min((row+turn)<<p.zoom(&step.fusedStep)+step.haloY, step.end); until > step.next.Y1 {
 				step.next.Y0, step.next.Y1 = step.next.Y1, until
-				if step.Kernel != nil {
-					step.Kernel.Run(p.set, &step.next)
-				} else {
-					step.copyRows()
-				}
+				step.run(p.set)
 			}
 		}
+	}
+}
+
+func (s *boundStep) run(set InstructionSet) {
+	switch {
+	case s.Kernel == nil:
+		s.copyRows()
+	case s.direct == nil:
+		s.Kernel.Run(set, &s.next)
+	case *s.To != nil:
+		s.direct.origin, s.next.Left, s.next.Right = unsafe.Pointer(&(*s.To)[:s.Width*s.Height][0]), -1, -1
+		s.Kernel.Run(set, &s.next)
+		s.direct.origin = nil
 	}
 }
 
@@ -112,7 +125,7 @@ func (s *boundStep) copyRows() {
 		if s.spill {
 			writeRow(&s.spillTo, y, r.X0, from)
 		} else if *s.To != nil {
-			copy((*s.To)[y*r.Width+r.X0:], from)
+			copy((*s.To)[y*s.Width+r.X0:], from)
 		}
 	}
 }

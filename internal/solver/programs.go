@@ -75,7 +75,9 @@ func (s *Solver) buildSolve(p *plane.Program, withHistory bool) {
 			return
 		}
 		survey, finer := newSurvey(p, l, s.unitsOf(l), kernel.Trusted{Flow: flow, Lambda: refined.Lambda}), s.levels[l.index-1]
-		l.surveyed = [2][]float32{make([]float32, len(survey.lambda)), make([]float32, len(survey.lambda))}
+		if !withHistory { // the program with history shares these
+			l.surveyed = [2][]float32{make([]float32, len(survey.lambda)), make([]float32, len(survey.lambda))}
+		}
 		p.Call(func() {
 			change, agreement := survey.fit(&s.trend, &s.design.Constants, l.slack)
 			agreement.lurch = survey.lurch(&l.trend, s.pace, &l.surveyed)

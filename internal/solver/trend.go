@@ -95,11 +95,17 @@ func (s *survey) median(values []float32) float32 {
 
 // lurch returns the median change in the level's whole flow since the last survey, given the ratio of their intervals.
 func (s *survey) lurch(trend *kernel.Trend, pace float32, last *[2][]float32) [2]float32 {
-	for i := range s.scratch {
-		u, v := trend.At(float32(int(s.grid.Left)+i%s.columns*int(s.grid.StepX)), float32(int(s.grid.Top)+i/s.columns*int(s.grid.StepY)))
-		for c, whole := range [2]float32{u + s.flow[0][i], v + s.flow[1][i]} {
-			s.flow[c][i], last[c][i] = whole-pace*last[c][i], whole
+	for row := range s.rows {
+		for column := range s.columns {
+			u, v := trend.At(float32(s.grid.Left+int32(column)*s.grid.StepX), float32(s.grid.Top+int32(row)*s.grid.StepY))
+			i := row*s.columns + column
+			for c, whole := range [2]float32{u + s.flow[0][i], v + s.flow[1][i]} {
+				s.flow[c][i], last[c][i] = whole-pace*last[c][i], whole
+			}
 		}
+	}
+	if pace == 0 {
+		return [2]float32{}
 	}
 	return [2]float32{2 * s.median(s.flow[0]), 2 * s.median(s.flow[1])}
 }
