@@ -55,7 +55,10 @@ func (k *SolveData) pixel(p plane.Pixel) {
 	r := residual * kept(residual*residual, k.Mu)
 	qu, qv := k.V.U.At(p, 0, 0)-k.W.U.At(p, 0, 0), k.V.V.At(p, 0, 0)-k.W.V.At(p, 0, 0)
 	a, b, lambda := k.A.At(p, 0, 0), k.B.At(p, 0, 0), k.Lambda.At(p, 0, 0)
-	along := lambda * (r - k.residual(p, qu, qv)) * rcp(k.Mu*k.Theta+lambda*(a*a+b*b))
+	curvature := k.Mu*k.Theta + lambda*(a*a+b*b)
+	inverse := rcp(curvature)
+	inverse *= 2 - curvature*inverse // a step of Newton's: an error here moves the fixed point by curvature/μθ times as much
+	along := lambda * (r - k.residual(p, qu, qv)) * inverse
 	k.R.Set(p, r)
 	k.NextU.set(p, qu+a*along, qv+b*along)
 }

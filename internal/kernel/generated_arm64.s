@@ -9924,15 +9924,17 @@ TEXT ·runSolveDataNEON(SB), 0, $192-16
 	ADD $16, RSP, R4
 	MOVD 728(R0), R5
 	ADD $8, R5, R5
-	VLD1R (R5), [V27.S4]
+	VLD1R (R5), [V26.S4]
 	MOVD $constants<>+16(SB), R5
-	VLD1R (R5), [V28.S4]
+	VLD1R (R5), [V27.S4]
 	MOVD $constants<>+152(SB), R5
-	VLD1R (R5), [V29.S4]
+	VLD1R (R5), [V28.S4]
 	MOVD $constants<>+0(SB), R5
-	VLD1R (R5), [V30.S4]
+	VLD1R (R5), [V29.S4]
 	MOVD 728(R0), R5
 	ADD $16, R5, R5
+	VLD1R (R5), [V30.S4]
+	MOVD $constants<>+68(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -10017,15 +10019,15 @@ vector:
 	ADD R2<<2, R11, R5
 	FMOVQ 0(R5), F3
 	WORD $0x4e23d421 // fadd.4s v1, v1, v3
-	VMOV V29.B16, V4.B16
+	VMOV V28.B16, V4.B16
 	WORD $0x4e21cc24 // fmla.4s v4, v1, v1
 	WORD $0x6ea1d885 // frsqrte.4s v5, v4
 	WORD $0x6e25dc84 // fmul.4s v4, v4, v5
 	WORD $0x4ea5fc84 // frsqrts.4s v4, v4, v5
 	WORD $0x6e24dca4 // fmul.4s v4, v5, v4
-	VMOV V28.B16, V5.B16
-	WORD $0x4ea4cf65 // fmls.4s v5, v27, v4
-	WORD $0x4e3ef4a4 // fmax.4s v4, v5, v30
+	VMOV V27.B16, V5.B16
+	WORD $0x4ea4cf45 // fmls.4s v5, v26, v4
+	WORD $0x4e3df4a4 // fmax.4s v4, v5, v29
 	WORD $0x6e24dc21 // fmul.4s v1, v1, v4
 	ADD R2<<2, R12, R5
 	FMOVQ 0(R5), F4
@@ -10037,20 +10039,23 @@ vector:
 	ADD R2<<2, R15, R5
 	FMOVQ 0(R5), F6
 	WORD $0x4ea6d4a5 // fsub.4s v5, v5, v6
-	WORD $0x6e24dc06 // fmul.4s v6, v0, v4
-	WORD $0x4e25cc46 // fmla.4s v6, v2, v5
-	WORD $0x4e23d4c3 // fadd.4s v3, v6, v3
-	WORD $0x4ea3d423 // fsub.4s v3, v1, v3
+	WORD $0x6e3edf46 // fmul.4s v6, v26, v30
+	WORD $0x6e20dc07 // fmul.4s v7, v0, v0
+	WORD $0x4e22cc47 // fmla.4s v7, v2, v2
 	ADD R2<<2, R16, R5
-	FMOVQ 0(R5), F6
-	WORD $0x6e23dcc3 // fmul.4s v3, v6, v3
-	WORD $0x6e3fdf67 // fmul.4s v7, v27, v31
-	WORD $0x6e20dc08 // fmul.4s v8, v0, v0
-	WORD $0x4e22cc48 // fmla.4s v8, v2, v2
-	WORD $0x4e28ccc7 // fmla.4s v7, v6, v8
-	WORD $0x4ea1d8e6 // frecpe.4s v6, v7
-	WORD $0x4e26fce7 // frecps.4s v7, v7, v6
-	WORD $0x6e27dcc6 // fmul.4s v6, v6, v7
+	FMOVQ 0(R5), F8
+	WORD $0x4e27cd06 // fmla.4s v6, v8, v7
+	WORD $0x4ea1d8c7 // frecpe.4s v7, v6
+	WORD $0x4e27fcc9 // frecps.4s v9, v6, v7
+	WORD $0x6e29dce7 // fmul.4s v7, v7, v9
+	VMOV V31.B16, V9.B16
+	WORD $0x4ea7ccc9 // fmls.4s v9, v6, v7
+	WORD $0x6e29dce6 // fmul.4s v6, v7, v9
+	WORD $0x6e24dc07 // fmul.4s v7, v0, v4
+	WORD $0x4e25cc47 // fmla.4s v7, v2, v5
+	WORD $0x4e23d4e3 // fadd.4s v3, v7, v3
+	WORD $0x4ea3d423 // fsub.4s v3, v1, v3
+	WORD $0x6e23dd03 // fmul.4s v3, v8, v3
 	WORD $0x6e26dc63 // fmul.4s v3, v3, v6
 	ADD R2<<2, R17, R5
 	FMOVQ F1, 0(R5)
