@@ -31,7 +31,7 @@ func openCamera(ctx context.Context, source string, options Options) (decoder, e
 			about.rate = rate
 		}
 		lost := func() error { return errors.New("the camera gives no pictures: is it unplugged, or in use?") }
-		return connection{capture: capture, about: about, lost: lost, release: func() {}}, nil
+		return connection{capture: capture, read: (*decoded).read, about: about, lost: lost, release: func() {}}, nil
 	})
 }
 

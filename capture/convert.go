@@ -31,10 +31,13 @@ func newConverter(l layout, size image.Point, color bool) *converter {
 
 func (c *converter) convert(frame *Frame, d *decoded) {
 	frame.allocate(c.size, c.color)
-	if d.Planar {
+	switch {
+	case d.Planar:
 		c.convertPlanes(frame, d)
-	} else {
-		c.convertBGR(frame, c.firstField(d.mat, d.Scan))
+	case d.Planes[0].Pix != nil:
+		c.convertBGR(frame, c.plane(d, 0, 3))
+	default:
+		c.convertBGR(frame, d.mat)
 	}
 	if c.color && d.Red != 0 {
 		c.mendColors(frame.Color, d.Red, d.Blue)
@@ -47,19 +50,15 @@ func (c *converter) convert(frame *Frame, d *decoded) {
 const black, lumaSpan, chromaSpan = 16, 219.0, 224.0
 
 func (c *converter) convertPlanes(frame *Frame, d *decoded) {
-	rows := c.view(d.mat.Reshape(1, 0))
-	fill := func(pix []uint8, size image.Point, left int, stored image.Point) gocv.Mat {
+	fill := func(pix []uint8, size image.Point, plane int) gocv.Mat {
 		dst := c.wrap(pix, size)
-		c.reshape(dst, c.firstField(c.view(rows.Region(image.Rect(left, 0, left+stored.X, stored.Y))), d.Scan))
+		c.reshape(dst, c.plane(d, plane, 1))
 		return dst
 	}
-	rescale := func(dst, src gocv.Mat, factor, offset float32) {
-		src.ConvertToWithParams(&dst, gocv.MatTypeCV8UC1, factor, offset)
-	}
-	gray := fill(frame.Gray.Pix, c.size, 0, d.Size)
+	gray := fill(frame.Gray.Pix, c.size, 0)
 	if p := frame.Color; p != nil {
 		size := image.Pt(p.ChromaSize())
-		cb, cr := fill(p.Cb, size, d.Size.X, d.Chroma), fill(p.Cr, size, d.Size.X+d.Chroma.X, d.Chroma)
+		cb, cr := fill(p.Cb, size, 1), fill(p.Cr, size, 2)
 		if d.FullRange {
 			rescale(c.wrap(p.Y, c.size), gray, lumaSpan/255, black)
 			rescale(cb, cb, chromaSpan/255, 128*(1-chromaSpan/255))
@@ -71,6 +70,36 @@ func (c *converter) convertPlanes(frame *Frame, d *decoded) {
 	if !d.FullRange {
 		rescale(gray, gray, 255/lumaSpan, -black*255/lumaSpan)
 	}
+}
+
+func rescale(dst, src gocv.Mat, factor, offset float32) {
+	src.ConvertToWithParams(&dst, gocv.MatTypeCV8UC1, factor, offset)
+}
+
+// plane returns one of a decoder's planes, with 8 bits a sample. Of an interlaced one it returns every second row:
+// the other field is from another moment, and would comb moving edges.
+func (c *converter) plane(d *decoded, index, channels int) gocv.Mat {
+	p := d.Planes[index]
+	kind, pitch := gocv.MatTypeCV8UC1, p.Stride
+	if p.Bits > 8 {
+		kind, pitch = gocv.MatTypeCV16UC1, p.Stride/2
+	}
+	rows, left := p.Size.Y, 0
+	if scan := cmp.Or(c.layout.scan, d.Scan); scan != av.Progressive && rows > 1 {
+		if scan == av.BottomFieldFirst {
+			left = pitch
+		}
+		rows, pitch = rows/2, 2*pitch // the fields lie side by side
+	}
+	padded, _ := gocv.NewMatFromBytes(rows, pitch, kind, p.Pix) // fails only when empty
+	defer padded.Close()
+	samples := c.view(padded.Region(image.Rect(left, 0, left+p.Size.X*channels, rows)))
+	if p.Bits == 8 {
+		return c.view(samples.Reshape(channels, 0))
+	}
+	rounded := c.temporary()
+	rescale(rounded, samples, 1/float32(int(1)<<(p.Bits-8)), 0)
+	return rounded
 }
 
 func (c *converter) convertBGR(frame *Frame, bgr gocv.Mat) {
@@ -87,32 +116,15 @@ func (c *converter) convertBGR(frame *Frame, bgr gocv.Mat) {
 	}
 }
 
-// firstField returns every second row of an interlaced picture. The other field is from another moment, and would
-// comb moving edges.
-func (c *converter) firstField(m gocv.Mat, scan av.Scan) gocv.Mat {
-	scan = cmp.Or(c.layout.scan, scan)
-	width, rows := m.Cols(), m.Rows()/2
-	if scan == av.Progressive || rows == 0 {
-		return m
-	}
-	even := c.temporary() // only a Mat with no gaps can be reshaped
-	whole := c.view(m.RowRange(0, 2*rows))
-	whole.CopyTo(&even)
-	sideBySide := c.view(even.Reshape(0, rows))
-	if scan == av.BottomFieldFirst {
-		return c.view(sideBySide.ColRange(width, 2*width))
-	}
-	return c.view(sideBySide.ColRange(0, width))
-}
-
 func (c *converter) convertColor(dst *picture.I420, bgr gocv.Mat, asStored bool) {
 	size := sizeOf(bgr)
 	half := image.Pt((size.X+1)/2, (size.Y+1)/2)
 	even := half.Mul(2)
 	luma, chroma := even.X*even.Y, half.X*half.Y
 	if even != size { // OpenCV takes even sizes only
+		const isolated = 16 // BORDER_ISOLATED, without which the border of a view is what lies beside it
 		padded := c.temporary()
-		gocv.CopyMakeBorder(bgr, &padded, 0, even.Y-size.Y, 0, even.X-size.X, gocv.BorderReplicate, color.RGBA{})
+		gocv.CopyMakeBorder(bgr, &padded, 0, even.Y-size.Y, 0, even.X-size.X, gocv.BorderReplicate|isolated, color.RGBA{})
 		bgr = padded
 	} else if pix, ok := joinPlanes(dst); ok && asStored {
 		planes := c.wrap(pix, image.Pt(size.X, size.Y+half.Y))

@@ -13,5 +13,5 @@
 //
 // Pictures come from OpenCV, so the package needs cgo. It silences FFmpeg's own log, which would print
 // passwords, and sets the variable OPENCV_FFMPEG_CAPTURE_OPTIONS for the whole process.
-// It also stands between OpenCV and three of FFmpeg's functions, and changes only its own calls of them.
+// It also stands between OpenCV and two of FFmpeg's functions, and changes only its own calls of them.
 package capture

@@ -1,5 +1,5 @@
 // gocv lets OpenCV's exceptions through, and one that reaches Go ends the process. OpenCV throws on an empty
-// JPEG from a camera, and on a picture smaller than its stream's header says.
+// JPEG from a camera.
 
 extern "C" int VideoCapture_Read(void *capture, void *mat); // gocv's
 

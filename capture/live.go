@@ -44,6 +44,7 @@ type connector func(context.Context) (connection, error)
 // connection is an open camera or stream.
 type connection struct {
 	capture *gocv.VideoCapture
+	read    func(*decoded, *gocv.VideoCapture) bool
 	// about may lack the pictures' size, which the first of them then shows.
 	about description
 	// lost tells why pictures have stopped, and release frees what the capture read from.
@@ -88,13 +89,13 @@ func (l *live) serve(ctx context.Context, connect connector, timeout time.Durati
 	defer c.release()
 	defer c.capture.Close()
 	picture := &decoded{mat: gocv.NewMat()}
-	defer picture.mat.Close()
+	defer picture.close()
 	about := c.about
 	for range l.requests {
 		var result shot
 		for attempt, start := 0, time.Now(); attempt < readAttempts && time.Since(start) < timeout; attempt++ {
-			if picture.read(c.capture, about.layout.stored) {
-				about.layout.stored = cmp.Or(about.layout.stored, picture.Size)
+			if c.read(picture, c.capture) {
+				about.layout.stored = cmp.Or(about.layout.stored, picture.size)
 				result = shot{picture: picture, arrived: time.Now(), about: about, skipped: attempt > 0}
 				break
 			}

@@ -31,36 +31,52 @@ func openFFmpeg(url, options string, threads int) (capture *gocv.VideoCapture, e
 	if err := os.Setenv(ffmpegOptionsVariable, cmp.Or(options, "analyzeduration;0")); err != nil {
 		return nil, err
 	}
+	var tapped bool
 	complaint := av.Listen(func() {
-		av.WithThreads(threads, func() { capture, err = gocv.VideoCaptureFileWithAPI(url, gocv.VideoCaptureFFmpeg) })
+		tapped = av.WithThreads(threads, func() { capture, err = gocv.VideoCaptureFileWithAPI(url, gocv.VideoCaptureFFmpeg) })
 	})
 	if err != nil {
+		err = errors.New(cmp.Or(complaint, "no answer that OpenCV can read as video"))
+	} else if !tapped {
+		err = errors.New("OpenCV's decoder is out of reach: link FFmpeg as shared libraries, and do not hide the program's avcodec_* symbols")
+	}
+	if err != nil {
 		_ = capture.Close()
-		return nil, errors.New(cmp.Or(complaint, "no answer that OpenCV can read as video"))
+		return nil, err
 	}
 	capture.Set(autoRotation, 0) // some versions turn the wrong way, and none mirrors
 	return capture, nil
 }
 
-// decoded is a picture from OpenCV, with what it holds.
+// decoded is a picture from OpenCV: a video's or stream's as its decoder has it, and any other as BGR in mat.
 type decoded struct {
-	mat gocv.Mat
+	size image.Point
+	mat  gocv.Mat
 	av.Picture
+	frame av.Frame
 }
 
-// read takes the next picture of a capture whose frames should be of the given size. It reports whether there was one.
-func (d *decoded) read(capture *gocv.VideoCapture, size image.Point) (ok bool) {
-	d.Picture = av.Tap(size, func() { ok = readPicture(capture, &d.mat) })
-	if ok && d.Size == (image.Point{}) { // a camera's pictures do not pass through FFmpeg
-		d.Size = sizeOf(d.mat)
+// grab moves a video or stream on by a frame, and reports whether there was one. Of one that is not wanted, it notes only the size.
+func (d *decoded) grab(capture *gocv.VideoCapture, wanted bool) bool {
+	ok := d.frame.Receive(func() { capture.Grab(1) })
+	if ok {
+		if d.size = d.frame.Size(); wanted {
+			d.Picture, ok = d.frame.Picture()
+		}
 	}
-	return ok || d.Size != image.Point{} && d.Size != size
+	return ok
 }
 
-// skip is read for a picture of which only the size is wanted.
-func (d *decoded) skip(capture *gocv.VideoCapture, size image.Point) bool {
-	d.Picture = av.Tap(size, func() { capture.Grab(1) })
-	return d.Size != image.Point{}
+// read takes a camera's next picture, and reports whether there was one.
+func (d *decoded) read(capture *gocv.VideoCapture) bool {
+	ok := readPicture(capture, &d.mat)
+	d.size = sizeOf(d.mat)
+	return ok
+}
+
+func (d *decoded) close() {
+	_ = d.mat.Close()
+	d.frame.Close()
 }
 
 // timestamp returns the time that OpenCV has for the last frame, or 0.

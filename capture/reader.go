@@ -77,8 +77,8 @@ func (r *reader) Read(ctx context.Context, frame *Frame) error {
 		if r.info.Live {
 			start = time.Now()
 		}
-		if err == nil && picture != nil && picture.Size != r.stored {
-			err = sizeChanged(r.stored, picture.Size, fmt.Sprint("frame ", r.index))
+		if err == nil && picture != nil && picture.size != r.stored {
+			err = sizeChanged(r.stored, picture.size, fmt.Sprint("frame ", r.index))
 		}
 		switch {
 		case errors.Is(err, io.EOF):

@@ -8,6 +8,8 @@ import (
 	"os"
 	"runtime"
 
+	"gocv.io/x/gocv"
+
 	"github.com/adaflow/adaflow/capture/internal/av"
 )
 
@@ -59,7 +61,7 @@ func relay(ctx context.Context, demuxer *av.Demuxer) (connection, error) {
 	if about.rate > 1000 { // a stream with no rate gives its 90 kHz clock
 		about.rate = defaultRate
 	}
-	c := connection{about: about}
+	c := connection{about: about, read: func(d *decoded, capture *gocv.VideoCapture) bool { return d.grab(capture, true) }}
 
 	flowing, ended := make(chan bool, 1), make(chan struct{})
 	var cause error

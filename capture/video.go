@@ -141,8 +141,8 @@ func (v *video) next(ctx context.Context, keep func(time.Duration) bool) (*decod
 			v.timeline.lose()
 			continue
 		}
-		if stored := v.about.layout.stored; v.picture.Size != stored {
-			return nil, 0, sizeChanged(stored, v.picture.Size, fmt.Sprint("frame ", v.frames))
+		if stored := v.about.layout.stored; v.picture.size != stored {
+			return nil, 0, sizeChanged(stored, v.picture.size, fmt.Sprint("frame ", v.frames))
 		}
 		v.frames++
 		at := v.timeline.show(timestamp(v.capture))
@@ -160,7 +160,7 @@ func (v *video) decode(wanted bool) bool {
 	defer func() { v.calls++ }()
 	for behind, stalls := 0, 0; stalls < maxStalls; {
 		start := time.Now()
-		advanced := v.advance(wanted && behind == 0)
+		advanced := v.picture.grab(v.capture, wanted && behind == 0)
 		switch {
 		case v.since(start) >= openCVPatience:
 			capture, err := v.open()
@@ -178,13 +178,6 @@ func (v *video) decode(wanted bool) bool {
 	return false
 }
 
-func (v *video) advance(wanted bool) bool {
-	if wanted {
-		return v.picture.read(v.capture, v.about.layout.stored)
-	}
-	return v.picture.skip(v.capture, v.about.layout.stored)
-}
-
 // end tells how the file ended, given the number of packets at its end that gave no frame.
 func (v *video) end(lost int) error {
 	switch {
@@ -200,7 +193,7 @@ func (v *video) end(lost int) error {
 
 func (v *video) close() {
 	_ = v.capture.Close()
-	_ = v.picture.mat.Close()
+	v.picture.close()
 	v.demuxer.Close()
 	v.damage.close()
 }

@@ -166,6 +166,34 @@ func TestColour(t *testing.T) {
 	}
 }
 
+func TestPixelFormatsMatchFFmpeg(t *testing.T) {
+	for name, options := range map[string]string{
+		"big-endian.nut": "-pix_fmt yuv420p10be -c:v rawvideo",
+		"bottom-up.avi":  "-pix_fmt bgr24 -c:v rawvideo -flipped_raw_rgb 1",
+		"nv12.nut":       "-vf format=yuv420p -pix_fmt nv12 -c:v rawvideo",
+		"bgr.nut":        "-pix_fmt bgr24 -c:v rawvideo",
+		"palette.mov":    "-pix_fmt pal8 -c:v png",
+		"planar-rgb.mkv": "-pix_fmt gbrp10 -c:v ffv1",
+		"gray-alpha.mov": "-pix_fmt ya8 -c:v png",
+	} {
+		path := clip(t, name, image.Pt(97, 65), 2, options)
+		want := testkit.FFmpeg(t, nil, "-i", path, "-f", "rawvideo", "-pix_fmt", "gray", "-")
+		frame := mustRead(t, path, capture.Options{Color: true}, 2)[1]
+		if difference := meanDifference(frame.Gray.Pix, want[97*65:]); difference > 1 {
+			t.Errorf("%s is %.1f levels from ffmpeg's picture", name, difference)
+		}
+	}
+}
+
+func TestOddEdgeKeepsItsColour(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "orange.mov")
+	testkit.FFmpeg(t, nil, "-f", "lavfi", "-i", "color=0xe06020:33x21:d=0.04,format=rgb24", "-c:v", "png", path)
+	p := mustRead(t, path, capture.Options{Color: true}, 1)[0].Color
+	if p.At(32, 20) != p.At(0, 0) {
+		t.Errorf("the corner is %v, and the rest %v", p.At(32, 20), p.At(0, 0))
+	}
+}
+
 func TestEveryLevelSurvives(t *testing.T) {
 	ramp := make([]byte, 256*16)
 	for i := range ramp {
