@@ -21,6 +21,7 @@ import (
 	"github.com/adaflow/adaflow/flow/flowio"
 	"github.com/adaflow/adaflow/internal/imaging/sample"
 	"github.com/adaflow/adaflow/internal/scene"
+	"github.com/adaflow/adaflow/internal/testkit"
 	"github.com/adaflow/adaflow/picture"
 )
 
@@ -113,6 +114,24 @@ func TestDenoiseWritesAVideo(t *testing.T) {
 	status, _, stderr := runCaptured(t, "denoise frames -o short.mp4")
 	if kept, _ := os.ReadFile("short.mp4"); status != exitFailure || !strings.Contains(stderr, "cut short") || !bytes.Equal(kept, before) {
 		t.Errorf("an input that is cut short gave status %d, %d bytes and %q", status, len(kept), stderr)
+	}
+}
+
+func TestDenoiseKeepsTheSoundInStep(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const rate, beepAt = 48000, 0.5
+	for name, codec := range map[string]string{"a.mp4": "aac", "a.ts": "aac", "a.mkv": "flac", "pcm.mov": "pcm_s16le"} {
+		testkit.FFmpeg(t, nil, "-f", "lavfi", "-i", "testsrc2=64x48:d=1", "-f", "lavfi", "-i", "sine=r=48000:d=0.5,adelay=500",
+			"-c:v", "libx264", "-c:a", codec, name)
+		runForJSON(t, "denoise "+name+" -o out.mp4 --json", new(any))
+		if name == "pcm.mov" { // which an MP4 cannot hold
+			continue
+		}
+		samples := testkit.FFmpeg(t, nil, "-copyts", "-i", "out.mp4", "-af", "aresample=async=1:first_pts=0", "-f", "u8", "-")
+		beep := float64(slices.IndexFunc(samples, func(level byte) bool { return level > 136 })) / rate
+		if length := float64(len(samples)) / rate; math.Abs(beep-beepAt) > 0.03 || math.Abs(length-1) > 0.06 {
+			t.Errorf("%s: the sound lasts %.3f s, with its beep at %.3f s", name, length, beep)
+		}
 	}
 }
 

@@ -37,7 +37,7 @@ const (
 	reportEvery = 5 * time.Second
 )
 
-// Run keeps each frame's time, and leaves the sound out. An input that is cut short gives the frames
+// Run keeps each frame's time, and copies the sound. An input that is cut short gives the frames
 // before that and an error. After any other failure, an earlier output is left as it was.
 func Run(ctx context.Context, input, output string, options denoise.Options, wantLambda bool) (*Result, error) {
 	source, err := capture.OpenFile(input, capture.Options{Color: true})
@@ -74,7 +74,7 @@ func Run(ctx context.Context, input, output string, options denoise.Options, wan
 	})
 	stages.Go(func() error { defer close(clean); return result.clean(video, info, noisy, clean) })
 	stages.Go(func() error {
-		if err := write(partial, info, clean, free); err != nil {
+		if err := write(partial, input, info, clean, free); err != nil {
 			return fmt.Errorf("writing %s: %w", output, err)
 		}
 		return nil
@@ -124,13 +124,13 @@ func (r *Result) clean(video *denoise.Video, info capture.Info, noisy <-chan *ca
 	return nil
 }
 
-func write(path string, info capture.Info, clean <-chan *capture.Frame, free chan<- *capture.Frame) (err error) {
+func write(path, input string, info capture.Info, clean <-chan *capture.Frame, free chan<- *capture.Frame) (err error) {
 	encoder, err := h264.NewEncoder(info.Size.X, info.Size.Y, h264.Footage)
 	if err != nil {
 		return err
 	}
 	defer encoder.Close()
-	file, err := h264.CreateMP4(path, encoder.Header())
+	file, err := h264.CreateMP4WithSound(path, encoder.Header(), input)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import "C"
 
 import (
 	"cmp"
+	"math"
 	"sync"
 	"time"
 	"unsafe"
@@ -24,10 +25,14 @@ type MP4 struct {
 	packet  *C.AVPacket
 	started bool
 	last    C.int64_t
+	sound   sound
 }
 
 // CreateMP4 starts a file, which must be closed.
-func CreateMP4(path string, header Header) (*MP4, error) {
+func CreateMP4(path string, header Header) (*MP4, error) { return CreateMP4WithSound(path, header, "") }
+
+// CreateMP4WithSound is [CreateMP4] with a copy of a recording's sound, if it has any. Time 0 is that of its first picture.
+func CreateMP4WithSound(path string, header Header, recording string) (*MP4, error) {
 	url, muxer := C.CString("file:"+path), C.CString("mp4")
 	defer C.free(unsafe.Pointer(url))
 	defer C.free(unsafe.Pointer(muxer))
@@ -46,6 +51,9 @@ func CreateMP4(path string, header Header) (*MP4, error) {
 	p.extradata_size = C.int(len(header.ParameterSets))
 	p.extradata = (*C.uint8_t)(C.av_mallocz(C.size_t(p.extradata_size + C.AV_INPUT_BUFFER_PADDING_SIZE)))
 	copy(unsafe.Slice((*byte)(p.extradata), p.extradata_size), header.ParameterSets)
+	if recording != "" {
+		m.sound.open(recording, m.format)
+	}
 
 	options := dictionary("movflags=+faststart+write_colr")
 	defer C.av_dict_free(&options)
@@ -74,7 +82,7 @@ func (m *MP4) Write(packet Packet, at, duration time.Duration) error {
 	if packet.Key {
 		p.flags |= C.AV_PKT_FLAG_KEY
 	}
-	return check(C.av_write_frame(m.format, p))
+	return cmp.Or(check(C.av_write_frame(m.format, p)), m.sound.copyUntil(m.format, m.last))
 }
 
 func ticks(d time.Duration) C.int64_t {
@@ -85,8 +93,9 @@ func ticks(d time.Duration) C.int64_t {
 func (m *MP4) Close() error {
 	var err error
 	if m.started {
-		err = check(C.av_write_trailer(m.format))
+		err = cmp.Or(m.sound.copyUntil(m.format, math.MaxInt64), check(C.av_write_trailer(m.format)))
 	}
+	m.sound.close()
 	err = cmp.Or(err, check(C.avio_closep(&m.format.pb)))
 	C.avformat_free_context(m.format)
 	C.av_packet_free(&m.packet)
