@@ -56,7 +56,11 @@ func (o Options) CheckUsed(sources ...string) error {
 	anyOf := func(kinds ...kind) bool {
 		return slices.ContainsFunc(sources, func(source string) bool { return slices.Contains(kinds, kindOf(source)) })
 	}
+	mistyped := func(source string) bool {
+		return kindOf(source) == videoKind && !IsVideo(source) && checkFile(source) != nil
+	}
 	switch {
+	case slices.ContainsFunc(sources, mistyped): // opening it will name the true fault
 	case o.Rate != 0 && !anyOf(cameraKind, demoKind, picturesKind):
 		return errors.New("a video or stream has its own times: a rate is only for pictures and local cameras")
 	case o.CameraSize != image.Point{} && !anyOf(cameraKind, demoKind):

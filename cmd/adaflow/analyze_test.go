@@ -33,8 +33,8 @@ func TestAnalyzeLaysItsFlagsOverTheConfig(t *testing.T) {
 
 	for line, want := range map[string]int{
 		"analyze": exitUsage, "analyze . --line 1,2,3,4": exitUsage, "analyze . --line 0,1": exitUsage, "analyze . --scale 3": exitUsage,
-		"analyze clip.mp4 --rate 240": exitUsage,
-		"analyze . --scale 3parsec":   exitUsage, "analyze missing.mp4": exitFailure, "analyze 0.png": exitFailure, "analyze . --config missing.yaml": exitFailure,
+		"analyze clip.mp4 --rate 240": exitUsage, "analyze missing --rate 240": exitFailure,
+		"analyze . --scale 3parsec": exitUsage, "analyze missing.mp4": exitFailure, "analyze 0.png": exitFailure, "analyze . --config missing.yaml": exitFailure,
 	} {
 		if status, stdout, stderr := runCaptured(t, line); status != want || stdout != "" {
 			t.Errorf("%s: status %d\n%s%s", line, status, stdout, stderr)
