@@ -72,6 +72,3 @@ var (
 	// ErrSizeChanged means that the pictures of a video or sequence are not all of one size.
 	ErrSizeChanged = errors.New("the pictures differ in size")
 )
-
-// ErrMixedPictures refuses a folder whose pictures are not all named alike. A pattern can still take them all.
-var ErrMixedPictures = errors.New("the pictures may not be one sequence")

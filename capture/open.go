@@ -18,7 +18,7 @@ const Demo = "demo"
 // Open opens a source, which is one of:
 //
 //   - a video file, or a single picture;
-//   - a folder that holds pictures and no video, or a pattern such as shot_%04d.png or shot_*.png;
+//   - a folder of pictures, or a pattern such as shot_%04d.png or shot_*.png;
 //   - a camera, by its index (0) or its device (/dev/video0);
 //   - an rtsp, rtsps, http or https URL;
 //   - [Demo].

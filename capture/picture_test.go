@@ -14,6 +14,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -158,7 +159,27 @@ func TestPicturesOfTwoKindsAreNoSequence(t *testing.T) {
 		mustRead(t, filepath.Join(folder, "frame_%d.png"), capture.Options{}, 2)
 		mustRead(t, filepath.Join(folder, "*.png"), capture.Options{}, 2+len(other))
 	}
-	mustRead(t, writeCards(t, "first.png", "second.png"), capture.Options{}, 2)
+}
+
+func TestOrdinaryFoldersAreSequences(t *testing.T) {
+	for _, c := range []struct{ frames, others string }{
+		{"IMG_0001.JPG IMG_0002.JPG IMG_0003.JPG IMG_0004.JPG", "MVI_0005.MOV"},
+		{"2024-05-01T23-59-59.5Z.png 2024-05-02T00-00-00Z.png 2024-05-02T00-00-01Z.png", ""},
+		{"1a2b3c4d.png 1a2b3c5d.png 9f00e1c7.png", ""},
+		{"001_walk.png 002_walk.png 003_run.png", ""},
+		{"first.png second.png", ""},
+		{"img_00001.jpg img_00002.jpg", "flow_x_00001.jpg flow_y_00001.jpg"},
+		{"flow_x_00001.jpg flow_x_00002.jpg", ""},
+	} {
+		folder := t.TempDir()
+		for name := range strings.FieldsSeq(c.frames + " " + c.others) {
+			testkit.WriteFile(t, filepath.Join(folder, name), "")
+		}
+		paths, err := capture.ListPictures(folder)
+		if got := strings.ReplaceAll(strings.Join(paths, " "), folder+"/", ""); got != c.frames {
+			t.Errorf("got %q and error %v, want %q", got, err, c.frames)
+		}
+	}
 }
 
 func TestSequenceNamesTheFileAtFault(t *testing.T) {

@@ -48,7 +48,7 @@ func openSequence(paths []string, options Options) (decoder, error) {
 		s.close()
 		return nil, err
 	}
-	s.about = description{layout: layout{stored: s.picture.Size}, rate: cmp.Or(options.Rate, defaultRate), frames: len(paths)}
+	s.about = description{layout: layout{stored: s.picture.size}, rate: cmp.Or(options.Rate, defaultRate), frames: len(paths)}
 	return s, nil
 }
 
@@ -69,7 +69,7 @@ func (s *sequence) next(_ context.Context, keep func(time.Duration) bool) (*deco
 			return nil, 0, err
 		}
 	}
-	if size := s.picture.Size; size != s.about.layout.stored {
+	if size := s.picture.size; size != s.about.layout.stored {
 		return nil, 0, sizeChanged(s.about.layout.stored, size, filepath.Base(s.paths[index]))
 	}
 	return &s.picture, at, nil
@@ -88,17 +88,17 @@ func (s *sequence) load(index int) error {
 	}
 	toBytes(&bgr, s.white)
 	_ = s.picture.mat.Close()
-	s.picture.mat, s.picture.Size, s.loaded = bgr, sizeOf(bgr), index
+	s.picture.mat, s.picture.size, s.loaded = bgr, sizeOf(bgr), index
 	return nil
 }
 
-func (s *sequence) close() { _ = s.picture.mat.Close() }
+func (s *sequence) close() { s.picture.close() }
 
 // ListPictures returns the files that [Open] reads for a folder, a pattern or a single picture, in the order
-// in which people number them: 9 before 10. Hidden files are left out. A folder must hold no video. If it seems to
-// hold more than one sequence, all its pictures are returned with [ErrMixedPictures].
+// in which people number them: 9 before 10. Hidden files are left out. A folder is refused if its pictures seem
+// to be thumbnails of videos, or more than one sequence; the pattern * takes them all.
 func ListPictures(source string) ([]string, error) {
-	folder, matches := source, IsPicture
+	folder, matches := source, func(string) bool { return true }
 	info, err := os.Stat(source)
 	switch {
 	case err == nil && !info.IsDir():
@@ -112,49 +112,76 @@ func ListPictures(source string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var paths []string
+	var paths, videos []string
 	for _, entry := range entries {
 		switch name := entry.Name(); {
-		case entry.IsDir() || name[0] == '.':
-		case folder == source && IsVideo(name): // its pictures may well be thumbnails
-			return nil, fmt.Errorf("the folder holds video: name one file, such as %q, or pictures by a pattern, such as %q",
-				filepath.Join(folder, name), filepath.Join(folder, "*.jpg"))
-		case IsPicture(name) && matches(name):
+		case entry.IsDir() || name[0] == '.' || !matches(name):
+		case IsPicture(name):
 			paths = append(paths, filepath.Join(folder, name))
+		case IsVideo(name):
+			videos = append(videos, filepath.Join(folder, name))
 		}
 	}
-	if len(paths) == 0 {
-		return nil, errNoPictures
-	}
 	slices.SortStableFunc(paths, compareNumbered)
-	if folder == source {
-		return paths, checkOneSequence(paths)
+	const thumbnailsPerVideo = 3
+	switch {
+	case folder == source && len(videos) > 0 && len(paths) <= thumbnailsPerVideo*len(videos):
+		return nil, fmt.Errorf("the folder holds video: name one file, such as %q, or pictures by a pattern, such as %q",
+			videos[0], filepath.Join(folder, "*.jpg"))
+	case len(paths) == 0:
+		return nil, errNoPictures
+	case folder == source:
+		return oneSequence(paths)
 	}
 	return paths, nil
 }
 
-// checkOneSequence refuses numbered pictures among others whose names have other letters, such as masks or a poster.
-func checkOneSequence(paths []string) error {
-	letters := func(path string) string {
-		return strings.ToLower(notLetters.ReplaceAllString(withoutExtension(filepath.Base(path)), ""))
+var (
+	// flowPicture matches what denseflow leaves beside a video's frames.
+	flowPicture = regexp.MustCompile(`^flow_[xy]_`)
+	// varying matches what differs within a series of names: hashes, numbers and punctuation.
+	varying = regexp.MustCompile(`[0-9a-f]{8,}|\PL`)
+	digits  = regexp.MustCompile(`\d+`)
+)
+
+// oneSequence refuses a series of pictures among others whose names have other letters, such as masks or a poster.
+func oneSequence(paths []string) ([]string, error) {
+	frames := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return flowPicture.MatchString(filepath.Base(path)) })
+	if len(frames) > 0 {
+		paths = frames
 	}
-	numbered := ""
-	for i := 1; i < len(paths) && numbered == ""; i++ {
-		if letters(paths[i]) == letters(paths[i-1]) {
-			numbered = paths[i-1]
+	names, series, counts, usual := make([]string, len(paths)), make([]string, len(paths)), map[string]int{}, 0
+	for i, path := range paths {
+		names[i] = withoutExtension(filepath.Base(path))
+		series[i] = varying.ReplaceAllString(strings.ToLower(names[i]), "")
+		if counts[series[i]]++; counts[series[i]] > counts[series[usual]] {
+			usual = i
 		}
 	}
-	usual := letters(numbered)
-	other := slices.IndexFunc(paths, func(path string) bool { return letters(path) != usual })
-	if numbered == "" || other < 0 {
-		return nil
+	// Among free-form names, a few are alike by chance.
+	other := slices.IndexFunc(series, func(s string) bool { return s != series[usual] })
+	if other < 0 || counts[series[usual]] < max(2, len(paths)/5) || numberedInTurn(names) {
+		return paths, nil
 	}
-	pattern := digits.ReplaceAllString(withoutExtension(filepath.Base(numbered)), "%d") + filepath.Ext(numbered)
-	return fmt.Errorf("%w, as %s and %s are named differently: choose with a pattern, such as %q",
-		ErrMixedPictures, filepath.Base(numbered), filepath.Base(paths[other]), filepath.Join(filepath.Dir(numbered), pattern))
+	pattern := digits.ReplaceAllString(names[usual], "%d") + filepath.Ext(paths[usual])
+	return nil, fmt.Errorf("the pictures may not be one sequence, as %s and %s are named differently: choose with a pattern, such as %q",
+		filepath.Base(paths[usual]), filepath.Base(paths[other]), filepath.Join(filepath.Dir(paths[usual]), pattern))
 }
 
-var notLetters, digits = regexp.MustCompile(`\PL+`), regexp.MustCompile(`\d+`)
+// numberedInTurn reports whether sorted names start alike and then have each its own number, whatever follows that.
+func numberedInTurn(names []string) bool {
+	start := names[0][:max(strings.IndexAny(names[0], "0123456789"), 0)]
+	last := ""
+	for _, name := range names {
+		rest, alike := strings.CutPrefix(name, start)
+		number := leadingDigits(rest)
+		if !alike || number == "" || number == last {
+			return false
+		}
+		last = number
+	}
+	return true
+}
 
 // patternOf turns a name with %04d or * into a regular expression.
 func patternOf(name string) *regexp.Regexp {

@@ -23,15 +23,18 @@ func (item Item) pictures(s *Settings) ([]string, error) {
 	if item.Pictures != nil {
 		return item.Pictures, nil
 	}
-	if info, err := os.Stat(item.Input); (err != nil || !info.IsDir()) && !capture.IsPicture(item.Input) {
+	info, err := os.Stat(item.Input)
+	isFolder := err == nil && info.IsDir()
+	if !isFolder && !capture.IsPicture(item.Input) {
 		return nil, err
 	}
-	paths, err := capture.ListPictures(item.Input)
-	if s.Denseflow && (err == nil || errors.Is(err, capture.ErrMixedPictures)) {
-		paths, err = slices.DeleteFunc(paths, func(path string) bool { return denseflowOutput.MatchString(filepath.Base(path)) }), nil
-		if len(paths) == 0 {
-			err = errors.New("no pictures found")
-		}
+	if !isFolder || !s.Denseflow {
+		return capture.ListPictures(item.Input)
+	}
+	paths, err := capture.ListPictures(filepath.Join(item.Input, "*")) // denseflow refuses no folder
+	paths = slices.DeleteFunc(paths, func(path string) bool { return denseflowOutput.MatchString(filepath.Base(path)) })
+	if err == nil && len(paths) == 0 {
+		err = errors.New("no pictures found")
 	}
 	return paths, err
 }
