@@ -22,6 +22,8 @@ const (
 type constant struct {
 	value                      *float32
 	logarithm, slope, variance float64
+	// settled sums the logarithm over the later rounds, whose mean is free of most of the probes' noise.
+	settled float64
 }
 
 // constantsOf finds the floats in a struct that are above 0. Setting one to 0 keeps it out of the fit.
@@ -47,6 +49,9 @@ type Task struct {
 
 // Run solves each case twice a round, with all constants moved at random, and then the opposite way.
 func (task *Task) Run(rounds int, seed uint64) error {
+	if rounds == 0 {
+		return nil
+	}
 	constants := task.constants()
 	swings := slices.Repeat([]float64{0.06}, task.Cases)
 	random := rand.New(rand.NewPCG(seed, 0))
@@ -62,10 +67,13 @@ func (task *Task) Run(rounds int, seed uint64) error {
 				c.slope, c.variance = 0.3*c.slope, 0.5*c.variance
 			}
 			c.slope, c.variance = 0.9*c.slope, 0.81*c.variance
+			if late := (rounds + 2) / 3; round >= rounds-late {
+				c.settled += c.logarithm / float64(late)
+			}
 		}
 	}
 	for _, c := range constants {
-		*c.value = rounded(math.Exp(c.logarithm))
+		*c.value = rounded(math.Exp(c.settled))
 	}
 	return nil
 }
