@@ -93,6 +93,22 @@ func TestSlowAndFastPansMeasureTrue(t *testing.T) {
 	}
 }
 
+func TestASlowObjectBeforeAStillBackgroundIsNotHeldBack(t *testing.T) {
+	const speed = 0.2
+	s := scene.Still(480, 270, 2).Add(scene.Box(180, 140), scene.Steady(scene.Pose{X: 240, Y: 135}, scene.Pose{X: speed}))
+	s.Noise = 2
+	for _, preset := range realTime {
+		field := solve(t, preset.Options(), s.Gray(0), s.Gray(1))
+		var inside []float32
+		for y := 85; y < 185; y++ {
+			inside = append(inside, field.U[y*480+170:y*480+310]...)
+		}
+		if u := mean(inside); math.Abs(u/speed-1) > 0.2 {
+			t.Errorf("%s reads %g px as %.3f", preset, speed, u)
+		}
+	}
+}
+
 func TestANoisyStillSceneIsQuiet(t *testing.T) {
 	s := scene.Still(480, 270, 2)
 	s.Noise = 4

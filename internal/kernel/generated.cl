@@ -78,6 +78,7 @@ kernel void Assemble(global const int *restrict settings, int first, int2 last,
 		global const float *restrict k_Problem_Term_D, int2 k_Problem_Term_D_at,
 		global const float *restrict k_Problem_Term_F, int2 k_Problem_Term_F_at,
 		global const float *restrict k_Lambda, int2 k_Lambda_at,
+		global const float *restrict k_Tie, int2 k_Tie_at,
 		global const float *restrict k_Links_East, int2 k_Links_East_at,
 		global const float *restrict k_Links_South, int2 k_Links_South_at,
 		global float *restrict k_Out_UU, int2 k_Out_UU_at,
@@ -119,91 +120,93 @@ kernel void Assemble(global const int *restrict settings, int first, int2 last,
 	float t30 = t26 * t29;
 	float t31 = 1e+00f + t30;
 	float t32 = 1.0f / sqrt(t31);
-	float t33 = as_float(settings[first + 3]) /* k.Problem.Energy.Tether */;
-	float t34 = as_float(settings[first + 4]) /* k.Problem.Energy.Anchor */;
-	float t35 = t34 * t32;
-	float t36 = t35 * t32;
+	float t33 = k_Tie[nearest(x>>1, y>>1, k_Tie_at)];
+	float t34 = t33 * t32;
+	float t35 = as_float(settings[first + 3]) /* k.Problem.Energy.Tether */;
+	float t36 = as_float(settings[first + 4]) /* k.Problem.Energy.Anchor */;
 	float t37 = t36 * t32;
-	float t38 = t33 + t37;
-	float t39 = t32 * t38;
-	float t40 = k_Links_East[nearest(x+k_Links_East_at.x, y+k_Links_East_at.y, last)];
-	float t41 = k_Problem_Flow_U[nearest(x+1+k_Problem_Flow_U_at.x, y+k_Problem_Flow_U_at.y, last)];
-	float t42 = t41 - t0;
-	float t43 = t40 * t42;
-	float t44 = k_Links_South[nearest(x+k_Links_South_at.x, y+k_Links_South_at.y, last)];
-	float t45 = k_Problem_Flow_U[nearest(x+k_Problem_Flow_U_at.x, y+1+k_Problem_Flow_U_at.y, last)];
-	float t46 = t45 - t0;
-	float t47 = t44 * t46;
-	float t48 = t43 + t47;
-	float t49 = k_Links_East[nearest(x-1+k_Links_East_at.x, y+k_Links_East_at.y, last)];
-	float t50 = k_Problem_Flow_U[nearest(x-1+k_Problem_Flow_U_at.x, y+k_Problem_Flow_U_at.y, last)];
-	float t51 = t50 - t0;
-	float t52 = t49 * t51;
-	float t53 = t48 + t52;
-	float t54 = k_Links_South[nearest(x+k_Links_South_at.x, y-1+k_Links_South_at.y, last)];
-	float t55 = k_Problem_Flow_U[nearest(x+k_Problem_Flow_U_at.x, y-1+k_Problem_Flow_U_at.y, last)];
-	float t56 = t55 - t0;
-	float t57 = t54 * t56;
-	float t58 = t53 + t57;
-	float t59 = t39 * t0;
-	float t60 = t58 - t59;
-	float t61 = t24 * t3;
-	float t62 = t61 * t8;
-	float t63 = t60 - t62;
-	float t64 = k_Problem_Flow_V[nearest(x+1+k_Problem_Flow_V_at.x, y+k_Problem_Flow_V_at.y, last)];
-	float t65 = t64 - t1;
-	float t66 = t40 * t65;
-	float t67 = k_Problem_Flow_V[nearest(x+k_Problem_Flow_V_at.x, y+1+k_Problem_Flow_V_at.y, last)];
-	float t68 = t67 - t1;
-	float t69 = t44 * t68;
-	float t70 = t66 + t69;
-	float t71 = k_Problem_Flow_V[nearest(x-1+k_Problem_Flow_V_at.x, y+k_Problem_Flow_V_at.y, last)];
-	float t72 = t71 - t1;
-	float t73 = t49 * t72;
-	float t74 = t70 + t73;
-	float t75 = k_Problem_Flow_V[nearest(x+k_Problem_Flow_V_at.x, y-1+k_Problem_Flow_V_at.y, last)];
-	float t76 = t75 - t1;
-	float t77 = t54 * t76;
-	float t78 = t74 + t77;
-	float t79 = t39 * t1;
-	float t80 = t78 - t79;
-	float t81 = t24 * t6;
-	float t82 = t81 * t8;
-	float t83 = t80 - t82;
-	float t84 = t24 * t10;
-	float t85 = t84 * t12;
-	float t86 = t83 - t85;
-	float t87 = t40 + t49;
-	float t88 = t44 + t54;
-	float t89 = t87 + t88;
-	float t90 = as_float(settings[first + 5]) /* k.Problem.Energy.Damping */;
+	float t38 = t37 * t32;
+	float t39 = t38 * t32;
+	float t40 = t35 + t39;
+	float t41 = t34 * t40;
+	float t42 = k_Links_East[nearest(x+k_Links_East_at.x, y+k_Links_East_at.y, last)];
+	float t43 = k_Problem_Flow_U[nearest(x+1+k_Problem_Flow_U_at.x, y+k_Problem_Flow_U_at.y, last)];
+	float t44 = t43 - t0;
+	float t45 = t42 * t44;
+	float t46 = k_Links_South[nearest(x+k_Links_South_at.x, y+k_Links_South_at.y, last)];
+	float t47 = k_Problem_Flow_U[nearest(x+k_Problem_Flow_U_at.x, y+1+k_Problem_Flow_U_at.y, last)];
+	float t48 = t47 - t0;
+	float t49 = t46 * t48;
+	float t50 = t45 + t49;
+	float t51 = k_Links_East[nearest(x-1+k_Links_East_at.x, y+k_Links_East_at.y, last)];
+	float t52 = k_Problem_Flow_U[nearest(x-1+k_Problem_Flow_U_at.x, y+k_Problem_Flow_U_at.y, last)];
+	float t53 = t52 - t0;
+	float t54 = t51 * t53;
+	float t55 = t50 + t54;
+	float t56 = k_Links_South[nearest(x+k_Links_South_at.x, y-1+k_Links_South_at.y, last)];
+	float t57 = k_Problem_Flow_U[nearest(x+k_Problem_Flow_U_at.x, y-1+k_Problem_Flow_U_at.y, last)];
+	float t58 = t57 - t0;
+	float t59 = t56 * t58;
+	float t60 = t55 + t59;
+	float t61 = t41 * t0;
+	float t62 = t60 - t61;
+	float t63 = t24 * t3;
+	float t64 = t63 * t8;
+	float t65 = t62 - t64;
+	float t66 = k_Problem_Flow_V[nearest(x+1+k_Problem_Flow_V_at.x, y+k_Problem_Flow_V_at.y, last)];
+	float t67 = t66 - t1;
+	float t68 = t42 * t67;
+	float t69 = k_Problem_Flow_V[nearest(x+k_Problem_Flow_V_at.x, y+1+k_Problem_Flow_V_at.y, last)];
+	float t70 = t69 - t1;
+	float t71 = t46 * t70;
+	float t72 = t68 + t71;
+	float t73 = k_Problem_Flow_V[nearest(x-1+k_Problem_Flow_V_at.x, y+k_Problem_Flow_V_at.y, last)];
+	float t74 = t73 - t1;
+	float t75 = t51 * t74;
+	float t76 = t72 + t75;
+	float t77 = k_Problem_Flow_V[nearest(x+k_Problem_Flow_V_at.x, y-1+k_Problem_Flow_V_at.y, last)];
+	float t78 = t77 - t1;
+	float t79 = t56 * t78;
+	float t80 = t76 + t79;
+	float t81 = t41 * t1;
+	float t82 = t80 - t81;
+	float t83 = t24 * t6;
+	float t84 = t83 * t8;
+	float t85 = t82 - t84;
+	float t86 = t24 * t10;
+	float t87 = t86 * t12;
+	float t88 = t85 - t87;
+	float t89 = t42 + t51;
+	float t90 = t46 + t56;
 	float t91 = t89 + t90;
-	float t92 = t91 + t39;
-	float t93 = t61 * t3;
-	float t94 = t92 + t93;
-	float t95 = t61 * t6;
-	float t96 = t81 * t6;
-	float t97 = t92 + t96;
-	float t98 = t84 * t10;
-	float t99 = t97 + t98;
-	float t100 = t94 * t99;
-	float t101 = t95 * t95;
-	float t102 = t100 - t101;
-	float t103 = 1.0f / t102;
-	float t104 = t99 * t103;
-	float t105 = t95 * t103;
-	float t106 = t94 * t103;
-	k_Out_UU[k_Out_UU_at.x + y * (last.x + 1) + x] = t104;
-	k_Out_UV[k_Out_UV_at.x + y * (last.x + 1) + x] = t105;
-	k_Out_VV[k_Out_VV_at.x + y * (last.x + 1) + x] = t106;
-	float t110 = t104 * t63;
-	float t111 = t105 * t86;
-	float t112 = t110 - t111;
-	float t113 = t106 * t86;
-	float t114 = t105 * t63;
-	float t115 = t113 - t114;
-	k_Out_First_U[k_Out_First_U_at.x + y * (last.x + 1) + x] = t112;
-	k_Out_First_V[k_Out_First_V_at.x + y * (last.x + 1) + x] = t115;
+	float t92 = as_float(settings[first + 5]) /* k.Problem.Energy.Damping */;
+	float t93 = t91 + t92;
+	float t94 = t93 + t41;
+	float t95 = t63 * t3;
+	float t96 = t94 + t95;
+	float t97 = t63 * t6;
+	float t98 = t83 * t6;
+	float t99 = t94 + t98;
+	float t100 = t86 * t10;
+	float t101 = t99 + t100;
+	float t102 = t96 * t101;
+	float t103 = t97 * t97;
+	float t104 = t102 - t103;
+	float t105 = 1.0f / t104;
+	float t106 = t101 * t105;
+	float t107 = t97 * t105;
+	float t108 = t96 * t105;
+	k_Out_UU[k_Out_UU_at.x + y * (last.x + 1) + x] = t106;
+	k_Out_UV[k_Out_UV_at.x + y * (last.x + 1) + x] = t107;
+	k_Out_VV[k_Out_VV_at.x + y * (last.x + 1) + x] = t108;
+	float t112 = t106 * t65;
+	float t113 = t107 * t88;
+	float t114 = t112 - t113;
+	float t115 = t108 * t88;
+	float t116 = t107 * t65;
+	float t117 = t115 - t116;
+	k_Out_First_U[k_Out_First_U_at.x + y * (last.x + 1) + x] = t114;
+	k_Out_First_V[k_Out_First_V_at.x + y * (last.x + 1) + x] = t117;
 }
 
 kernel void AssembleScalar(global const int *restrict settings, int first, int2 last,
@@ -1011,6 +1014,40 @@ kernel void Elect(global const int *restrict settings, int first, int2 last,
 	k_Out_Lambda[k_Out_Lambda_at.x + y * (last.x + 1) + x] = t11;
 }
 
+kernel void Evidence(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Term_C, int2 k_Term_C_at,
+		global const float *restrict k_Term_E, int2 k_Term_E_at,
+		global const float *restrict k_Term_F, int2 k_Term_F_at,
+		global const float *restrict k_Term_A, int2 k_Term_A_at,
+		global const float *restrict k_Term_B, int2 k_Term_B_at,
+		global const float *restrict k_Term_D, int2 k_Term_D_at,
+		global float *restrict k_Out_U, int2 k_Out_U_at,
+		global float *restrict k_Out_V, int2 k_Out_V_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_Term_C[nearest(x+k_Term_C_at.x, y+k_Term_C_at.y, last)];
+	float t1 = k_Term_E[nearest(x+k_Term_E_at.x, y+k_Term_E_at.y, last)];
+	float t2 = as_float(settings[first + 0]) /* k.Proof.Floor */;
+	float t3 = k_Term_F[nearest(x+k_Term_F_at.x, y+k_Term_F_at.y, last)];
+	float t4 = t2 + t3;
+	float t5 = t0 * t0;
+	float t6 = t4 + t5;
+	float t7 = t1 * t1;
+	float t8 = t6 + t7;
+	float t9 = 1.0f / sqrt(t8);
+	float t10 = k_Term_A[nearest(x+k_Term_A_at.x, y+k_Term_A_at.y, last)];
+	float t11 = t10 * t0;
+	float t12 = t11 * t9;
+	float t13 = k_Term_B[nearest(x+k_Term_B_at.x, y+k_Term_B_at.y, last)];
+	float t14 = t13 * t0;
+	float t15 = k_Term_D[nearest(x+k_Term_D_at.x, y+k_Term_D_at.y, last)];
+	float t16 = t15 * t1;
+	float t17 = t14 + t16;
+	float t18 = t17 * t9;
+	k_Out_U[k_Out_U_at.x + y * (last.x + 1) + x] = t12;
+	k_Out_V[k_Out_V_at.x + y * (last.x + 1) + x] = t18;
+}
+
 kernel void Fill(global const int *restrict settings, int first, int2 last,
 		global float *restrict k_Out, int2 k_Out_at) {
 	int x = get_global_id(0), y = get_global_id(1);
@@ -1762,6 +1799,28 @@ kernel void Linearise(global const int *restrict settings, int first, int2 last,
 	float t134 = t133 * t88;
 	float t135 = t134 * t88;
 	k_Out_F[k_Out_F_at.x + y * (last.x + 1) + x] = t135;
+}
+
+kernel void Loosen(global const int *restrict settings, int first, int2 last,
+		global const float *restrict k_Evidence_U, int2 k_Evidence_U_at,
+		global const float *restrict k_Evidence_V, int2 k_Evidence_V_at,
+		global float *restrict k_Out, int2 k_Out_at) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x > last.x || y > last.y) return;
+	float t0 = k_Evidence_U[nearest(x+k_Evidence_U_at.x, y+k_Evidence_U_at.y, last)];
+	float t1 = k_Evidence_V[nearest(x+k_Evidence_V_at.x, y+k_Evidence_V_at.y, last)];
+	float t2 = as_float(settings[first + 0]) /* k.Proof.Slope */;
+	float t3 = t2 * t2;
+	float t4 = t0 * t0;
+	float t5 = t1 * t1;
+	float t6 = t4 + t5;
+	float t7 = t3 * t6;
+	float t9 = fmin(t7, 1e+02f);
+	float t10 = t9 * t9;
+	float t11 = t10 * t10;
+	float t13 = 1e+00f + t11;
+	float t14 = 1.0f / t13;
+	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t14;
 }
 
 kernel void Median(global const int *restrict settings, int first, int2 last,
@@ -2772,58 +2831,63 @@ kernel void Recall(global const int *restrict settings, int first, int2 last,
 	int t17 = convert_int_sat(t15);
 	float t18 = k_Previous_Flow_U[nearest(t16, t17, k_Previous_Flow_U_at)];
 	float t19 = k_Previous_Flow_V[nearest(t16, t17, k_Previous_Flow_V_at)];
-	float t20 = as_float(settings[first + 1]) /* k.Memory.Offset.U[0] */;
-	float t21 = as_float(settings[first + 2]) /* k.Memory.Offset.U[2] */;
-	float t22 = as_float(settings[first + 3]) /* k.Memory.Offset.U[5] */;
-	float t23 = t7 * t22;
-	float t24 = t21 + t23;
-	float t25 = t7 * t24;
-	float t26 = t20 + t25;
-	float t27 = as_float(settings[first + 4]) /* k.Memory.Offset.U[1] */;
-	float t28 = as_float(settings[first + 5]) /* k.Memory.Offset.U[4] */;
-	float t29 = t7 * t28;
-	float t30 = t27 + t29;
-	float t31 = as_float(settings[first + 6]) /* k.Memory.Offset.U[3] */;
-	float t32 = t1 * t31;
-	float t33 = t30 + t32;
-	float t34 = t1 * t33;
-	float t35 = t26 + t34;
-	float t36 = as_float(settings[first + 7]) /* k.Memory.Offset.V[0] */;
-	float t37 = as_float(settings[first + 8]) /* k.Memory.Offset.V[2] */;
-	float t38 = as_float(settings[first + 9]) /* k.Memory.Offset.V[5] */;
-	float t39 = t7 * t38;
-	float t40 = t37 + t39;
-	float t41 = t7 * t40;
-	float t42 = t36 + t41;
-	float t43 = as_float(settings[first + 10]) /* k.Memory.Offset.V[1] */;
-	float t44 = as_float(settings[first + 11]) /* k.Memory.Offset.V[4] */;
-	float t45 = t7 * t44;
-	float t46 = t43 + t45;
-	float t47 = as_float(settings[first + 12]) /* k.Memory.Offset.V[3] */;
-	float t48 = t1 * t47;
-	float t49 = t46 + t48;
-	float t50 = t1 * t49;
-	float t51 = t42 + t50;
-	float t52 = as_float(settings[first + 13]) /* k.Memory.Pace */;
-	float t53 = t52 * t18;
-	float t54 = t53 + t35;
-	float t55 = t52 * t19;
-	float t56 = t55 + t51;
-	k_Out_Flow_U[k_Out_Flow_U_at.x + y * (last.x + 1) + x] = t54;
-	k_Out_Flow_V[k_Out_Flow_V_at.x + y * (last.x + 1) + x] = t56;
-	float t59 = t5 + t18;
-	float t60 = t9 + t19;
-	float t61 = as_float(settings[first + 14]) /* k.LastX */;
-	float t62 = t61 - t59;
-	float t63 = as_float(settings[first + 15]) /* k.LastY */;
-	float t64 = t63 - t60;
-	float t65 = fmin(t59, t60);
-	float t66 = fmin(t65, t62);
-	float t67 = fmin(t66, t64);
-	bool t69 = t67 < 0e+00f;
-	float t70 = k_Previous_Lambda[nearest(t16, t17, k_Previous_Lambda_at)];
-	float t71 = t69 ? 0e+00f : t70;
-	k_Out_Lambda[k_Out_Lambda_at.x + y * (last.x + 1) + x] = t71;
+	float t20 = 1.0f / t4;
+	float t21 = t14 * t20;
+	float t22 = t21 - 5e-01f;
+	float t23 = t15 * t20;
+	float t24 = t23 - 5e-01f;
+	float t25 = as_float(settings[first + 1]) /* k.Memory.Offset.U[0] */;
+	float t26 = as_float(settings[first + 2]) /* k.Memory.Offset.U[2] */;
+	float t27 = as_float(settings[first + 3]) /* k.Memory.Offset.U[5] */;
+	float t28 = t24 * t27;
+	float t29 = t26 + t28;
+	float t30 = t24 * t29;
+	float t31 = t25 + t30;
+	float t32 = as_float(settings[first + 4]) /* k.Memory.Offset.U[1] */;
+	float t33 = as_float(settings[first + 5]) /* k.Memory.Offset.U[4] */;
+	float t34 = t24 * t33;
+	float t35 = t32 + t34;
+	float t36 = as_float(settings[first + 6]) /* k.Memory.Offset.U[3] */;
+	float t37 = t22 * t36;
+	float t38 = t35 + t37;
+	float t39 = t22 * t38;
+	float t40 = t31 + t39;
+	float t41 = as_float(settings[first + 7]) /* k.Memory.Offset.V[0] */;
+	float t42 = as_float(settings[first + 8]) /* k.Memory.Offset.V[2] */;
+	float t43 = as_float(settings[first + 9]) /* k.Memory.Offset.V[5] */;
+	float t44 = t24 * t43;
+	float t45 = t42 + t44;
+	float t46 = t24 * t45;
+	float t47 = t41 + t46;
+	float t48 = as_float(settings[first + 10]) /* k.Memory.Offset.V[1] */;
+	float t49 = as_float(settings[first + 11]) /* k.Memory.Offset.V[4] */;
+	float t50 = t24 * t49;
+	float t51 = t48 + t50;
+	float t52 = as_float(settings[first + 12]) /* k.Memory.Offset.V[3] */;
+	float t53 = t22 * t52;
+	float t54 = t51 + t53;
+	float t55 = t22 * t54;
+	float t56 = t47 + t55;
+	float t57 = as_float(settings[first + 13]) /* k.Memory.Pace */;
+	float t58 = t57 * t18;
+	float t59 = t58 + t40;
+	float t60 = t57 * t19;
+	float t61 = t60 + t56;
+	k_Out_Flow_U[k_Out_Flow_U_at.x + y * (last.x + 1) + x] = t59;
+	k_Out_Flow_V[k_Out_Flow_V_at.x + y * (last.x + 1) + x] = t61;
+	float t64 = t5 + t18;
+	float t65 = t9 + t19;
+	float t66 = as_float(settings[first + 14]) /* k.LastX */;
+	float t67 = t66 - t64;
+	float t68 = as_float(settings[first + 15]) /* k.LastY */;
+	float t69 = t68 - t65;
+	float t70 = fmin(t64, t65);
+	float t71 = fmin(t70, t67);
+	float t72 = fmin(t71, t69);
+	bool t74 = t72 < 0e+00f;
+	float t75 = k_Previous_Lambda[nearest(t16, t17, k_Previous_Lambda_at)];
+	float t76 = t74 ? 0e+00f : t75;
+	k_Out_Lambda[k_Out_Lambda_at.x + y * (last.x + 1) + x] = t76;
 }
 
 kernel void Remember(global const int *restrict settings, int first, int2 last,

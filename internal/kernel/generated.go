@@ -35,6 +35,7 @@ func All() []plane.Kernel {
 		new(Doubt),
 		new(DrawTrend),
 		new(Elect),
+		new(Evidence),
 		new(Fill),
 		new(FitLabel),
 		new(FlowCost),
@@ -50,6 +51,7 @@ func All() []plane.Kernel {
 		new(LastSweepScalar),
 		new(Liken),
 		new(Linearise),
+		new(Loosen),
 		new(Median),
 		new(Misfit),
 		new(Mix),
@@ -138,6 +140,7 @@ func (k *Assemble) Uses() []plane.Use {
 		{Ref: &k.Problem.Term.D.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Problem.Term.F.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Lambda.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Tie.Ref, Access: plane.Coarse, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Links.East.Ref, Access: plane.At, PixelSize: 4, ReachX: 1, ReachY: 0},
 		{Ref: &k.Links.South.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 1},
 		{Ref: &k.Out.UU.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
@@ -586,6 +589,34 @@ func (k *Elect) Words() []unsafe.Pointer {
 }
 
 // Uses implements [plane.Kernel].
+func (k *Evidence) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Term.C.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Term.E.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Term.F.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Term.A.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Term.B.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Term.D.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.V.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Evidence) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.U.Ref, &k.Out.V.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Evidence) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Proof.Floor),
+	}
+}
+
+// Uses implements [plane.Kernel].
 func (k *Fill) Uses() []plane.Use {
 	return []plane.Use{
 		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
@@ -1000,6 +1031,29 @@ func (k *Linearise) Words() []unsafe.Pointer {
 	return []unsafe.Pointer{
 		unsafe.Pointer(&k.Constancy.Brightness),
 		unsafe.Pointer(&k.Constancy.FloorSquared),
+	}
+}
+
+// Uses implements [plane.Kernel].
+func (k *Loosen) Uses() []plane.Use {
+	return []plane.Use{
+		{Ref: &k.Evidence.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Evidence.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+	}
+}
+
+// Run implements [plane.Kernel].
+func (k *Loosen) Run(set plane.InstructionSet, region *plane.Region) {
+	if !k.vector(set, region) {
+		region.Each(k.pixel, &k.Out.Ref)
+	}
+}
+
+// Words implements [plane.Kernel].
+func (k *Loosen) Words() []unsafe.Pointer {
+	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Proof.Slope),
 	}
 }
 

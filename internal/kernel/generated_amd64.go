@@ -330,6 +330,24 @@ func runElectAVX2(k *Elect, region *plane.Region)
 //go:noescape
 func runElectAVX512(k *Elect, region *plane.Region)
 
+func (k *Evidence) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runEvidenceAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runEvidenceAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runEvidenceAVX2(k *Evidence, region *plane.Region)
+
+//go:noescape
+func runEvidenceAVX512(k *Evidence, region *plane.Region)
+
 func (k *Fill) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {
 		runFillAVX2(k, region)
@@ -599,6 +617,24 @@ func runLineariseAVX2(k *Linearise, region *plane.Region)
 
 //go:noescape
 func runLineariseAVX512(k *Linearise, region *plane.Region)
+
+func (k *Loosen) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.AVX2 {
+		runLoosenAVX2(k, region)
+		return true
+	}
+	if set == plane.AVX512 {
+		runLoosenAVX512(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runLoosenAVX2(k *Loosen, region *plane.Region)
+
+//go:noescape
+func runLoosenAVX512(k *Loosen, region *plane.Region)
 
 func (k *Median) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.AVX2 {

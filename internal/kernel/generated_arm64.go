@@ -204,6 +204,17 @@ func (k *Elect) vector(set plane.InstructionSet, region *plane.Region) bool {
 //go:noescape
 func runElectNEON(k *Elect, region *plane.Region)
 
+func (k *Evidence) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runEvidenceNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runEvidenceNEON(k *Evidence, region *plane.Region)
+
 func (k *Fill) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {
 		runFillNEON(k, region)
@@ -368,6 +379,17 @@ func (k *Linearise) vector(set plane.InstructionSet, region *plane.Region) bool 
 
 //go:noescape
 func runLineariseNEON(k *Linearise, region *plane.Region)
+
+func (k *Loosen) vector(set plane.InstructionSet, region *plane.Region) bool {
+	if set == plane.NEON {
+		runLoosenNEON(k, region)
+		return true
+	}
+	return false
+}
+
+//go:noescape
+func runLoosenNEON(k *Loosen, region *plane.Region)
 
 func (k *Median) vector(set plane.InstructionSet, region *plane.Region) bool {
 	if set == plane.NEON {

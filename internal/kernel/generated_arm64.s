@@ -158,15 +158,17 @@ TEXT ·runAssembleNEON(SB), 0, $256-16
 	ADD $16, RSP, R4
 	MOVD 504(R0), R5
 	ADD $24, R5, R5
-	VLD1R (R5), [V25.S4]
+	VLD1R (R5), [V24.S4]
 	MOVD 504(R0), R5
 	ADD $12, R5, R5
-	VLD1R (R5), [V26.S4]
+	VLD1R (R5), [V25.S4]
 	MOVD $constants<>+16(SB), R5
-	VLD1R (R5), [V27.S4]
+	VLD1R (R5), [V26.S4]
 	MOVD 504(R0), R5
 	ADD $44, R5, R5
-	VLD1R (R5), [V28.S4]
+	VLD1R (R5), [V27.S4]
+	MOVD $constants<>+20(SB), R5
+	FMOVQ (R5), F28
 	MOVD 504(R0), R5
 	ADD $40, R5, R5
 	VLD1R (R5), [V29.S4]
@@ -189,9 +191,9 @@ row:
 	MOVD 56(R0), R5
 	ADD R5, R6, R8
 	ADD $0, R3, R6
-	MOVD 576(R0), R5
+	MOVD 632(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 568(R0), R5
+	MOVD 624(R0), R5
 	ADD R5, R6, R9
 	ADD $0, R3, R6
 	MOVD 232(R0), R5
@@ -229,39 +231,40 @@ row:
 	MOVD 512(R0), R5
 	ADD R5, R6, R16
 	ADD $0, R3, R6
-	MOVD 632(R0), R5
+	ASR $1, R6
+	MOVD 576(R0), R5
 	MOVD (R5)(R6<<3), R6
-	MOVD 624(R0), R5
+	MOVD 568(R0), R5
 	ADD R5, R6, R17
-	ADD $1, R3, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R19
-	ADD $-1, R3, R6
-	MOVD 632(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 624(R0), R5
-	ADD R5, R6, R20
-	ADD $-1, R3, R6
-	MOVD 8(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 0(R0), R5
-	ADD R5, R6, R21
-	ADD $1, R3, R6
-	MOVD 64(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 56(R0), R5
-	ADD R5, R6, R22
-	ADD $-1, R3, R6
-	MOVD 64(R0), R5
-	MOVD (R5)(R6<<3), R6
-	MOVD 56(R0), R5
-	ADD R5, R6, R23
 	ADD $0, R3, R6
 	MOVD 688(R0), R5
 	MOVD (R5)(R6<<3), R6
 	MOVD 680(R0), R5
+	ADD R5, R6, R19
+	ADD $1, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R20
+	ADD $-1, R3, R6
+	MOVD 688(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 680(R0), R5
+	ADD R5, R6, R21
+	ADD $-1, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R22
+	ADD $1, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R23
+	ADD $-1, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
 	ADD R5, R6, R24
 	ADD $0, R3, R6
 	MOVD 744(R0), R5
@@ -285,6 +288,12 @@ row:
 	MOVD 904(R0), R5
 	ADD R6, R5
 	MOVD R5, 176(R4)
+	ADD $0, R3, R6
+	MOVD 968(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 960(R0), R5
+	ADD R6, R5
+	MOVD R5, 184(R4)
 	MOVD 0(R1), R2
 
 vector:
@@ -311,8 +320,8 @@ vector:
 	WORD $0x4e26ccc7 // fmla.4s v7, v6, v6
 	ADD R2<<2, R16, R5
 	FMOVQ 0(R5), F8
-	WORD $0x6e28df28 // fmul.4s v8, v25, v8
-	WORD $0x4e3af4e7 // fmax.4s v7, v7, v26
+	WORD $0x6e28df08 // fmul.4s v8, v24, v8
+	WORD $0x4e39f4e7 // fmax.4s v7, v7, v25
 	WORD $0x6ea1d8e9 // frsqrte.4s v9, v7
 	WORD $0x6e29dce7 // fmul.4s v7, v7, v9
 	WORD $0x4ea9fce7 // frsqrts.4s v7, v7, v9
@@ -320,27 +329,31 @@ vector:
 	WORD $0x6e27dd07 // fmul.4s v7, v8, v7
 	WORD $0x6e21dc28 // fmul.4s v8, v1, v1
 	WORD $0x4e24cc88 // fmla.4s v8, v4, v4
-	VMOV V27.B16, V9.B16
-	WORD $0x4e28cf89 // fmla.4s v9, v28, v8
+	VMOV V26.B16, V9.B16
+	WORD $0x4e28cf69 // fmla.4s v9, v27, v8
 	WORD $0x6ea1d928 // frsqrte.4s v8, v9
 	WORD $0x6e28dd29 // fmul.4s v9, v9, v8
 	WORD $0x4ea8fd29 // frsqrts.4s v9, v9, v8
 	WORD $0x6e29dd08 // fmul.4s v8, v8, v9
-	WORD $0x6e28dfc9 // fmul.4s v9, v30, v8
+	ADD R2<<1, R17, R5
+	FMOVQ -4(R5), F9
+	WORD $0x4e1c0129 // tbl.16b v9, v9, v28
 	WORD $0x6e28dd29 // fmul.4s v9, v9, v8
-	VMOV V29.B16, V10.B16
-	WORD $0x4e28cd2a // fmla.4s v10, v9, v8
-	WORD $0x6e2add08 // fmul.4s v8, v8, v10
+	WORD $0x6e28dfca // fmul.4s v10, v30, v8
+	WORD $0x6e28dd4a // fmul.4s v10, v10, v8
+	VMOV V29.B16, V11.B16
+	WORD $0x4e28cd4b // fmla.4s v11, v10, v8
+	WORD $0x6e2bdd28 // fmul.4s v8, v9, v11
 	ADD R2<<2, R7, R5
 	FMOVQ 4(R5), F9
 	WORD $0x4ea1d529 // fsub.4s v9, v9, v1
 	ADD R2<<2, R9, R5
 	FMOVQ 0(R5), F10
 	WORD $0x6e29dd49 // fmul.4s v9, v10, v9
-	ADD R2<<2, R19, R5
+	ADD R2<<2, R20, R5
 	FMOVQ 0(R5), F11
 	WORD $0x4ea1d56b // fsub.4s v11, v11, v1
-	ADD R2<<2, R17, R5
+	ADD R2<<2, R19, R5
 	FMOVQ 0(R5), F12
 	WORD $0x4e2bcd89 // fmla.4s v9, v12, v11
 	ADD R2<<2, R7, R5
@@ -349,10 +362,10 @@ vector:
 	ADD R2<<2, R9, R5
 	FMOVQ -4(R5), F13
 	WORD $0x4e2bcda9 // fmla.4s v9, v13, v11
-	ADD R2<<2, R21, R5
+	ADD R2<<2, R22, R5
 	FMOVQ 0(R5), F11
 	WORD $0x4ea1d56b // fsub.4s v11, v11, v1
-	ADD R2<<2, R20, R5
+	ADD R2<<2, R21, R5
 	FMOVQ 0(R5), F14
 	WORD $0x4e2bcdc9 // fmla.4s v9, v14, v11
 	WORD $0x4ea1cd09 // fmls.4s v9, v8, v1
@@ -362,7 +375,7 @@ vector:
 	FMOVQ 4(R5), F11
 	WORD $0x4ea4d56b // fsub.4s v11, v11, v4
 	WORD $0x6e2bdd4b // fmul.4s v11, v10, v11
-	ADD R2<<2, R22, R5
+	ADD R2<<2, R23, R5
 	FMOVQ 0(R5), F15
 	WORD $0x4ea4d5ef // fsub.4s v15, v15, v4
 	WORD $0x4e2fcd8b // fmla.4s v11, v12, v15
@@ -370,7 +383,7 @@ vector:
 	FMOVQ -4(R5), F15
 	WORD $0x4ea4d5ef // fsub.4s v15, v15, v4
 	WORD $0x4e2fcdab // fmla.4s v11, v13, v15
-	ADD R2<<2, R23, R5
+	ADD R2<<2, R24, R5
 	FMOVQ 0(R5), F15
 	WORD $0x4ea4d5ef // fsub.4s v15, v15, v4
 	WORD $0x4e2fcdcb // fmla.4s v11, v14, v15
@@ -397,20 +410,21 @@ vector:
 	WORD $0x6e21dcc2 // fmul.4s v2, v6, v1
 	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
 	WORD $0x6e21dce1 // fmul.4s v1, v7, v1
-	ADD R2<<2, R24, R5
-	FMOVQ F2, 0(R5)
 	ADD R2<<2, R25, R5
-	FMOVQ F0, 0(R5)
+	FMOVQ F2, 0(R5)
 	ADD R2<<2, R26, R5
+	FMOVQ F0, 0(R5)
+	MOVD 168(R4), R5
+	ADD R2<<2, R5, R5
 	FMOVQ F1, 0(R5)
 	WORD $0x6e29dc42 // fmul.4s v2, v2, v9
 	WORD $0x4eabcc02 // fmls.4s v2, v0, v11
 	WORD $0x6e2bdc21 // fmul.4s v1, v1, v11
 	WORD $0x4ea9cc01 // fmls.4s v1, v0, v9
-	MOVD 168(R4), R5
+	MOVD 176(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ F2, 0(R5)
-	MOVD 176(R4), R5
+	MOVD 184(R4), R5
 	ADD R2<<2, R5, R5
 	FMOVQ F1, 0(R5)
 	ADD $4, R2
@@ -421,13 +435,6 @@ vector:
 	MOVD 32(R1), R5
 	CMP R5, R2
 	BNE leftDone
-	ADD R2<<2, R24, R5
-	MOVW 0(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, -64(R5)
-	FMOVQ F0, -48(R5)
-	FMOVQ F0, -32(R5)
-	FMOVQ F0, -16(R5)
 	ADD R2<<2, R25, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
@@ -451,6 +458,14 @@ vector:
 	FMOVQ F0, -32(R5)
 	FMOVQ F0, -16(R5)
 	MOVD 176(R4), R5
+	ADD R2<<2, R5, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	MOVD 184(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
@@ -464,13 +479,6 @@ leftDone:
 	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
-	ADD R2<<2, R24, R5
-	MOVW -4(R5), R6
-	VDUP R6, V0.S4
-	FMOVQ F0, 0(R5)
-	FMOVQ F0, 16(R5)
-	FMOVQ F0, 32(R5)
-	FMOVQ F0, 48(R5)
 	ADD R2<<2, R25, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
@@ -494,6 +502,14 @@ leftDone:
 	FMOVQ F0, 32(R5)
 	FMOVQ F0, 48(R5)
 	MOVD 176(R4), R5
+	ADD R2<<2, R5, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	MOVD 184(R4), R5
 	ADD R2<<2, R5, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
@@ -667,7 +683,7 @@ TEXT ·runBlurByteRowNEON(SB), 0, $96-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+20(SB), R5
+	MOVD $constants<>+36(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -750,7 +766,7 @@ TEXT ·runBlurColumnNEON(SB), 0, $128-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+20(SB), R5
+	MOVD $constants<>+36(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -850,7 +866,7 @@ TEXT ·runBlurRowNEON(SB), 0, $96-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+20(SB), R5
+	MOVD $constants<>+36(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -925,9 +941,9 @@ TEXT ·runCarryNEON(SB), 0, $112-16
 	VLD1R (R5), [V21.S4]
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V22.S4]
-	MOVD $constants<>+24(SB), R5
+	MOVD $constants<>+40(SB), R5
 	VLD1R (R5), [V23.S4]
-	MOVD $constants<>+28(SB), R5
+	MOVD $constants<>+44(SB), R5
 	VLD1R (R5), [V24.S4]
 	ADD $132, R0, R5
 	VLD1R (R5), [V25.S4]
@@ -937,7 +953,7 @@ TEXT ·runCarryNEON(SB), 0, $112-16
 	VLD1R (R5), [V27.S4]
 	ADD $280, R0, R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+32(SB), R5
+	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V29.S4]
 	MOVD $constants<>+4(SB), R5
 	VLD1R (R5), [V30.S4]
@@ -1036,7 +1052,7 @@ vector:
 	WORD $0x6e23dc84 // fmul.4s v4, v4, v3
 	WORD $0x6e23dc84 // fmul.4s v4, v4, v3
 	WORD $0x6e22dc45 // fmul.4s v5, v2, v2
-	MOVD $constants<>+36(SB), R5
+	MOVD $constants<>+52(SB), R5
 	VLD1R (R5), [V6.S4]
 	WORD $0x6ea0f8c6 // fneg.4s v6, v6
 	VMOV V6.B16, V7.B16
@@ -1073,7 +1089,7 @@ vector:
 	WORD $0x4ea1b863 // fcvtzs.4s v3, v3
 	WORD $0x6ebe8463 // sub.4s v3, v3, v30
 	WORD $0x4ea1b800 // fcvtzs.4s v0, v0
-	MOVD $constants<>+40(SB), R5
+	MOVD $constants<>+56(SB), R5
 	VLD1R (R5), [V6.S4]
 	WORD $0x4ea68406 // add.4s v6, v0, v6
 	WORD $0x4ebd6463 // smax.4s v3, v3, v29
@@ -1277,7 +1293,7 @@ TEXT ·runChallengeNEON(SB), 0, $144-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+44(SB), R5
+	MOVD $constants<>+60(SB), R5
 	VLD1R (R5), [V25.S4]
 	ADD $112, R0, R5
 	VLD1R (R5), [V26.S4]
@@ -1457,7 +1473,7 @@ TEXT ·runChooseNEON(SB), 0, $176-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+44(SB), R5
+	MOVD $constants<>+60(SB), R5
 	VLD1R (R5), [V25.S4]
 	ADD $112, R0, R5
 	VLD1R (R5), [V26.S4]
@@ -1668,7 +1684,7 @@ TEXT ·runCompareNEON(SB), 0, $160-16
 	VLD1R (R5), [V15.S4]
 	ADD $116, R0, R5
 	VLD1R (R5), [V16.S4]
-	MOVD $constants<>+48(SB), R5
+	MOVD $constants<>+64(SB), R5
 	VLD1R (R5), [V17.S4]
 	MOVD 528(R0), R5
 	ADD $16, R5, R5
@@ -1676,7 +1692,7 @@ TEXT ·runCompareNEON(SB), 0, $160-16
 	MOVD 528(R0), R5
 	ADD $20, R5, R5
 	VLD1R (R5), [V19.S4]
-	MOVD $constants<>+32(SB), R5
+	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V20.S4]
 	ADD $192, R0, R5
 	VLD1R (R5), [V21.S4]
@@ -1940,9 +1956,9 @@ TEXT ·runConstrainNEON(SB), 0, $160-16
 	ADD $16, RSP, R4
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+48(SB), R5
+	MOVD $constants<>+64(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+52(SB), R5
+	MOVD $constants<>+68(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -2161,7 +2177,7 @@ TEXT ·runDescribeNEON(SB), 0, $112-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+56(SB), R5
+	MOVD $constants<>+72(SB), R5
 	VLD1R (R5), [V26.S4]
 	MOVD 112(R0), R5
 	ADD $4, R5, R5
@@ -2169,9 +2185,9 @@ TEXT ·runDescribeNEON(SB), 0, $112-16
 	MOVD 112(R0), R5
 	ADD $8, R5, R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+60(SB), R5
+	MOVD $constants<>+76(SB), R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+64(SB), R5
+	MOVD $constants<>+80(SB), R5
 	VLD1R (R5), [V30.S4]
 	MOVD 112(R0), R5
 	ADD $0, R5, R5
@@ -2301,11 +2317,11 @@ TEXT ·runDetailNEON(SB), 0, $128-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+68(SB), R5
+	MOVD $constants<>+84(SB), R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+72(SB), R5
+	MOVD $constants<>+88(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+76(SB), R5
+	MOVD $constants<>+92(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -2534,9 +2550,9 @@ TEXT ·runDoubleNEON(SB), 0, $112-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+20(SB), R5
+	MOVD $constants<>+36(SB), R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+80(SB), R5
+	MOVD $constants<>+20(SB), R5
 	FMOVQ (R5), F28
 	MOVD $constants<>+96(SB), R5
 	FMOVQ (R5), F29
@@ -3029,6 +3045,137 @@ rightDone:
 	BLT row
 	RET
 
+TEXT ·runEvidenceNEON(SB), 0, $144-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD 448(R0), R5
+	ADD $0, R5, R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R13
+	ADD $0, R3, R6
+	MOVD 400(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 392(R0), R5
+	ADD R5, R6, R14
+	MOVD 0(R1), R2
+
+vector:
+	ADD R2<<2, R9, R5
+	FMOVQ 0(R5), F0
+	WORD $0x4e20d7e0 // fadd.4s v0, v31, v0
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F1
+	WORD $0x4e21cc20 // fmla.4s v0, v1, v1
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22cc40 // fmla.4s v0, v2, v2
+	WORD $0x6ea1d803 // frsqrte.4s v3, v0
+	WORD $0x6e23dc00 // fmul.4s v0, v0, v3
+	WORD $0x4ea3fc00 // frsqrts.4s v0, v0, v3
+	WORD $0x6e20dc60 // fmul.4s v0, v3, v0
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F3
+	WORD $0x6e21dc63 // fmul.4s v3, v3, v1
+	WORD $0x6e20dc63 // fmul.4s v3, v3, v0
+	ADD R2<<2, R11, R5
+	FMOVQ 0(R5), F4
+	WORD $0x6e21dc81 // fmul.4s v1, v4, v1
+	ADD R2<<2, R12, R5
+	FMOVQ 0(R5), F4
+	WORD $0x4e22cc81 // fmla.4s v1, v4, v2
+	WORD $0x6e20dc20 // fmul.4s v0, v1, v0
+	ADD R2<<2, R13, R5
+	FMOVQ F3, 0(R5)
+	ADD R2<<2, R14, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE leftDone
+	ADD R2<<2, R13, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R14, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 40(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R13, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R14, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
 TEXT ·runFillNEON(SB), 0, $96-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
@@ -3098,7 +3245,7 @@ TEXT ·runFitLabelNEON(SB), 0, $160-16
 	MOVD 504(R0), R5
 	ADD $8, R5, R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+48(SB), R5
+	MOVD $constants<>+64(SB), R5
 	VLD1R (R5), [V29.S4]
 	MOVD 512(R0), R5
 	ADD $12, R5, R5
@@ -3263,7 +3410,7 @@ TEXT ·runFlowCostNEON(SB), 0, $160-16
 	MOVD 504(R0), R5
 	ADD $24, R5, R5
 	VLD1R (R5), [V22.S4]
-	MOVD $constants<>+48(SB), R5
+	MOVD $constants<>+64(SB), R5
 	VLD1R (R5), [V23.S4]
 	MOVD 504(R0), R5
 	ADD $12, R5, R5
@@ -3429,9 +3576,9 @@ TEXT ·runGuessNEON(SB), 0, $128-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+68(SB), R5
+	MOVD $constants<>+84(SB), R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+60(SB), R5
+	MOVD $constants<>+76(SB), R5
 	VLD1R (R5), [V30.S4]
 	MOVD $constants<>+112(SB), R5
 	VLD1R (R5), [V31.S4]
@@ -3542,7 +3689,7 @@ TEXT ·runHalveNEON(SB), 0, $128-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+20(SB), R5
+	MOVD $constants<>+36(SB), R5
 	VLD1R (R5), [V30.S4]
 	MOVD $constants<>+124(SB), R5
 	VLD1R (R5), [V31.S4]
@@ -3677,7 +3824,7 @@ TEXT ·runHalveAnyNEON(SB), 0, $128-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+20(SB), R5
+	MOVD $constants<>+36(SB), R5
 	VLD1R (R5), [V30.S4]
 	MOVD $constants<>+124(SB), R5
 	VLD1R (R5), [V31.S4]
@@ -4129,7 +4276,7 @@ TEXT ·runJudgePictureNEON(SB), 0, $128-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+48(SB), R5
+	MOVD $constants<>+64(SB), R5
 	VLD1R (R5), [V20.S4]
 	MOVD 168(R0), R5
 	ADD $12, R5, R5
@@ -4283,7 +4430,7 @@ TEXT ·runJudgeSplitNEON(SB), 0, $144-16
 	ADD $16, RSP, R4
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+48(SB), R5
+	MOVD $constants<>+64(SB), R5
 	VLD1R (R5), [V27.S4]
 	ADD $396, R0, R5
 	VLD1R (R5), [V28.S4]
@@ -4436,7 +4583,7 @@ TEXT ·runLambdaNEON(SB), 0, $160-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+48(SB), R5
+	MOVD $constants<>+64(SB), R5
 	VLD1R (R5), [V23.S4]
 	MOVD 504(R0), R5
 	ADD $12, R5, R5
@@ -5062,7 +5209,7 @@ TEXT ·runLineariseNEON(SB), 0, $224-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+48(SB), R5
+	MOVD $constants<>+64(SB), R5
 	VLD1R (R5), [V22.S4]
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V23.S4]
@@ -5448,6 +5595,91 @@ rightDone:
 	BLT row
 	RET
 
+TEXT ·runLoosenNEON(SB), 0, $112-16
+	MOVD k+0(FP), R0
+	MOVD region+8(FP), R1
+	MOVD 16(R1), R3
+	ADD $16, RSP, R4
+	MOVD 168(R0), R5
+	ADD $4, R5, R5
+	VLD1R (R5), [V29.S4]
+	MOVD $constants<>+160(SB), R5
+	VLD1R (R5), [V30.S4]
+	MOVD $constants<>+16(SB), R5
+	VLD1R (R5), [V31.S4]
+
+row:
+	ADD $0, R3, R6
+	MOVD 8(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 0(R0), R5
+	ADD R5, R6, R7
+	ADD $0, R3, R6
+	MOVD 64(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 56(R0), R5
+	ADD R5, R6, R8
+	ADD $0, R3, R6
+	MOVD 120(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 112(R0), R5
+	ADD R5, R6, R9
+	MOVD 0(R1), R2
+
+vector:
+	WORD $0x6e3ddfa0 // fmul.4s v0, v29, v29
+	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F1
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22cc41 // fmla.4s v1, v2, v2
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	WORD $0x4ebef400 // fmin.4s v0, v0, v30
+	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
+	VMOV V31.B16, V1.B16
+	WORD $0x4e20cc01 // fmla.4s v1, v0, v0
+	WORD $0x4ea1d820 // frecpe.4s v0, v1
+	WORD $0x4e20fc21 // frecps.4s v1, v1, v0
+	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	ADD R2<<2, R9, R5
+	FMOVQ F0, 0(R5)
+	ADD $4, R2
+	MOVD 8(R1), R5
+	CMP R5, R2
+	BLT vector
+	MOVD 0(R1), R2
+	MOVD 32(R1), R5
+	CMP R5, R2
+	BNE leftDone
+	ADD R2<<2, R9, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+
+leftDone:
+	MOVD 8(R1), R2
+	MOVD 40(R1), R5
+	CMP R5, R2
+	BNE rightDone
+	ADD R2<<2, R9, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+
+rightDone:
+	ADD $1, R3
+	MOVD 24(R1), R5
+	CMP R5, R3
+	BLT row
+	RET
+
 TEXT ·runMedianNEON(SB), 0, $112-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
@@ -5793,7 +6025,7 @@ TEXT ·runPollNEON(SB), 0, $448-16
 	MOVD 2576(R0), R5
 	ADD $16, R5, R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+160(SB), R5
+	MOVD $constants<>+164(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -6307,10 +6539,10 @@ vector:
 	ADD $20, R5, R5
 	VLD1R (R5), [V6.S4]
 	WORD $0x6e20dcc0 // fmul.4s v0, v6, v0
-	MOVD $constants<>+164(SB), R5
+	MOVD $constants<>+168(SB), R5
 	VLD1R (R5), [V6.S4]
 	WORD $0x4ea6f400 // fmin.4s v0, v0, v6
-	MOVD $constants<>+48(SB), R5
+	MOVD $constants<>+64(SB), R5
 	VLD1R (R5), [V6.S4]
 	WORD $0x4e20d4c0 // fadd.4s v0, v6, v0
 	WORD $0x6e20dc60 // fmul.4s v0, v3, v0
@@ -6879,7 +7111,7 @@ TEXT ·runPoolMisfitsNEON(SB), 0, $144-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+168(SB), R5
+	MOVD $constants<>+172(SB), R5
 	VLD1R (R5), [V29.S4]
 	MOVD 168(R0), R5
 	ADD $36, R5, R5
@@ -7026,7 +7258,7 @@ TEXT ·runPoolWideNEON(SB), 0, $112-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+168(SB), R5
+	MOVD $constants<>+172(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -7125,9 +7357,9 @@ TEXT ·runPreferNEON(SB), 0, $160-16
 	ADD $16, RSP, R4
 	ADD $112, R0, R5
 	VLD1R (R5), [V17.S4]
-	MOVD $constants<>+172(SB), R5
-	VLD1R (R5), [V18.S4]
 	MOVD $constants<>+176(SB), R5
+	VLD1R (R5), [V18.S4]
+	MOVD $constants<>+180(SB), R5
 	VLD1R (R5), [V19.S4]
 	MOVD 120(R0), R5
 	ADD $12, R5, R5
@@ -7139,7 +7371,7 @@ TEXT ·runPreferNEON(SB), 0, $160-16
 	VLD1R (R5), [V22.S4]
 	MOVD $constants<>+0(SB), R5
 	FMOVQ (R5), F23
-	MOVD $constants<>+180(SB), R5
+	MOVD $constants<>+184(SB), R5
 	VLD1R (R5), [V24.S4]
 	MOVD 120(R0), R5
 	ADD $20, R5, R5
@@ -7147,7 +7379,7 @@ TEXT ·runPreferNEON(SB), 0, $160-16
 	MOVD 120(R0), R5
 	ADD $0, R5, R5
 	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+184(SB), R5
+	MOVD $constants<>+188(SB), R5
 	VLD1R (R5), [V27.S4]
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V28.S4]
@@ -7369,9 +7601,9 @@ TEXT ·runProbeNEON(SB), 0, $160-16
 	VLD1R (R5), [V17.S4]
 	ADD $112, R0, R5
 	VLD1R (R5), [V18.S4]
-	MOVD $constants<>+172(SB), R5
+	MOVD $constants<>+176(SB), R5
 	VLD1R (R5), [V19.S4]
-	MOVD $constants<>+32(SB), R5
+	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V20.S4]
 	ADD $200, R0, R5
 	VLD1R (R5), [V21.S4]
@@ -7386,7 +7618,7 @@ TEXT ·runProbeNEON(SB), 0, $160-16
 	MOVD 120(R0), R5
 	ADD $0, R5, R5
 	VLD1R (R5), [V25.S4]
-	MOVD $constants<>+184(SB), R5
+	MOVD $constants<>+188(SB), R5
 	VLD1R (R5), [V26.S4]
 	ADD $204, R0, R5
 	VLD1R (R5), [V27.S4]
@@ -7826,50 +8058,47 @@ TEXT ·runRecallNEON(SB), 0, $128-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+48(SB), R5
-	VLD1R (R5), [V13.S4]
 	ADD $336, R0, R5
 	VLD1R (R5), [V14.S4]
-	MOVD $constants<>+32(SB), R5
+	MOVD $constants<>+64(SB), R5
 	VLD1R (R5), [V15.S4]
-	ADD $16, R0, R5
+	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V16.S4]
-	MOVD $constants<>+0(SB), R5
+	ADD $16, R0, R5
 	VLD1R (R5), [V17.S4]
-	ADD $20, R0, R5
+	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V18.S4]
-	ADD $24, R0, R5
+	ADD $20, R0, R5
 	VLD1R (R5), [V19.S4]
-	ADD $72, R0, R5
+	ADD $24, R0, R5
 	VLD1R (R5), [V20.S4]
-	ADD $76, R0, R5
+	ADD $72, R0, R5
 	VLD1R (R5), [V21.S4]
-	ADD $80, R0, R5
+	ADD $76, R0, R5
 	VLD1R (R5), [V22.S4]
+	ADD $80, R0, R5
+	VLD1R (R5), [V23.S4]
 	MOVD 352(R0), R5
 	ADD $48, R5, R5
-	VLD1R (R5), [V23.S4]
-	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V24.S4]
 	MOVD $constants<>+0(SB), R5
-	FMOVQ (R5), F25
+	VLD1R (R5), [V25.S4]
+	MOVD $constants<>+0(SB), R5
+	FMOVQ (R5), F26
 	MOVD 352(R0), R5
 	ADD $0, R5, R5
-	VLD1R (R5), [V26.S4]
-	MOVD 352(R0), R5
-	ADD $8, R5, R5
 	VLD1R (R5), [V27.S4]
 	MOVD 352(R0), R5
-	ADD $20, R5, R5
+	ADD $8, R5, R5
 	VLD1R (R5), [V28.S4]
 	MOVD 352(R0), R5
-	ADD $4, R5, R5
+	ADD $20, R5, R5
 	VLD1R (R5), [V29.S4]
 	MOVD 352(R0), R5
-	ADD $16, R5, R5
+	ADD $4, R5, R5
 	VLD1R (R5), [V30.S4]
 	MOVD 352(R0), R5
-	ADD $12, R5, R5
+	ADD $16, R5, R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -7892,75 +8121,75 @@ row:
 
 vector:
 	VDUP R2, V0.S4
-	WORD $0x4eb98400 // add.4s v0, v0, v25
+	WORD $0x4eba8400 // add.4s v0, v0, v26
 	WORD $0x4e21d800 // scvtf.4s v0, v0
-	WORD $0x4e2dd401 // fadd.4s v1, v0, v13
+	WORD $0x4e2fd400 // fadd.4s v0, v0, v15
+	WORD $0x6e2edc00 // fmul.4s v0, v0, v14
+	VDUP R3, V1.S4
+	WORD $0x4e21d821 // scvtf.4s v1, v1
+	WORD $0x4e2fd421 // fadd.4s v1, v1, v15
 	WORD $0x6e2edc21 // fmul.4s v1, v1, v14
-	VDUP R3, V2.S4
-	WORD $0x4e21d842 // scvtf.4s v2, v2
-	WORD $0x4e2dd443 // fadd.4s v3, v2, v13
-	WORD $0x6e2edc63 // fmul.4s v3, v3, v14
-	WORD $0x4ea1b824 // fcvtzs.4s v4, v1
-	WORD $0x4ea1b865 // fcvtzs.4s v5, v3
-	WORD $0x4eaf6484 // smax.4s v4, v4, v15
-	WORD $0x4eb06c86 // smin.4s v6, v4, v16
-	WORD $0x4eb164a5 // smax.4s v5, v5, v17
-	WORD $0x4eb26ca7 // smin.4s v7, v5, v18
-	WORD $0x4eb39ce7 // mul.4s v7, v7, v19
-	WORD $0x4ea684e6 // add.4s v6, v7, v6
-	FMOVQ F6, 48(R4)
-	MOVD 0(R0), R6
-	MOVW 48(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F7
-	MOVD 0(R0), R6
-	MOVW 52(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F8
-	WORD $0x4e8838e7 // zip1.4s v7, v7, v8
-	MOVD 0(R0), R6
-	MOVW 56(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F8
-	MOVD 0(R0), R6
-	MOVW 60(R4), R5
-	ADD R5<<2, R6, R5
-	FMOVQ (R5), F6
-	WORD $0x4e863906 // zip1.4s v6, v8, v6
-	WORD $0x4ec638e6 // zip1.2d v6, v7, v6
-	WORD $0x4eb46c84 // smin.4s v4, v4, v20
-	WORD $0x4eb56ca5 // smin.4s v5, v5, v21
-	WORD $0x4eb69ca5 // mul.4s v5, v5, v22
+	WORD $0x4ea1b802 // fcvtzs.4s v2, v0
+	WORD $0x4ea1b823 // fcvtzs.4s v3, v1
+	WORD $0x4eb06442 // smax.4s v2, v2, v16
+	WORD $0x4eb16c44 // smin.4s v4, v2, v17
+	WORD $0x4eb26463 // smax.4s v3, v3, v18
+	WORD $0x4eb36c65 // smin.4s v5, v3, v19
+	WORD $0x4eb49ca5 // mul.4s v5, v5, v20
 	WORD $0x4ea484a4 // add.4s v4, v5, v4
 	FMOVQ F4, 48(R4)
-	MOVD 56(R0), R6
+	MOVD 0(R0), R6
 	MOVW 48(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F5
-	MOVD 56(R0), R6
+	MOVD 0(R0), R6
 	MOVW 52(R4), R5
 	ADD R5<<2, R6, R5
-	FMOVQ (R5), F7
-	WORD $0x4e8738a5 // zip1.4s v5, v5, v7
-	MOVD 56(R0), R6
+	FMOVQ (R5), F6
+	WORD $0x4e8638a5 // zip1.4s v5, v5, v6
+	MOVD 0(R0), R6
 	MOVW 56(R4), R5
 	ADD R5<<2, R6, R5
-	FMOVQ (R5), F7
-	MOVD 56(R0), R6
+	FMOVQ (R5), F6
+	MOVD 0(R0), R6
 	MOVW 60(R4), R5
 	ADD R5<<2, R6, R5
 	FMOVQ (R5), F4
-	WORD $0x4e8438e4 // zip1.4s v4, v7, v4
+	WORD $0x4e8438c4 // zip1.4s v4, v6, v4
 	WORD $0x4ec438a4 // zip1.2d v4, v5, v4
-	WORD $0x4ea6d425 // fsub.4s v5, v1, v6
-	WORD $0x4ea4d464 // fsub.4s v4, v3, v4
-	WORD $0x4ea1b8a5 // fcvtzs.4s v5, v5
-	WORD $0x4ea1b884 // fcvtzs.4s v4, v4
-	WORD $0x4eaf64a5 // smax.4s v5, v5, v15
-	WORD $0x4eb06ca6 // smin.4s v6, v5, v16
-	WORD $0x4eb16484 // smax.4s v4, v4, v17
-	WORD $0x4eb26c87 // smin.4s v7, v4, v18
-	WORD $0x4eb39ce7 // mul.4s v7, v7, v19
+	WORD $0x4eb56c42 // smin.4s v2, v2, v21
+	WORD $0x4eb66c63 // smin.4s v3, v3, v22
+	WORD $0x4eb79c63 // mul.4s v3, v3, v23
+	WORD $0x4ea28462 // add.4s v2, v3, v2
+	FMOVQ F2, 48(R4)
+	MOVD 56(R0), R6
+	MOVW 48(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F3
+	MOVD 56(R0), R6
+	MOVW 52(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F5
+	WORD $0x4e853863 // zip1.4s v3, v3, v5
+	MOVD 56(R0), R6
+	MOVW 56(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F5
+	MOVD 56(R0), R6
+	MOVW 60(R4), R5
+	ADD R5<<2, R6, R5
+	FMOVQ (R5), F2
+	WORD $0x4e8238a2 // zip1.4s v2, v5, v2
+	WORD $0x4ec23862 // zip1.2d v2, v3, v2
+	WORD $0x4ea4d403 // fsub.4s v3, v0, v4
+	WORD $0x4ea2d422 // fsub.4s v2, v1, v2
+	WORD $0x4ea1b864 // fcvtzs.4s v4, v3
+	WORD $0x4ea1b845 // fcvtzs.4s v5, v2
+	WORD $0x4eb06484 // smax.4s v4, v4, v16
+	WORD $0x4eb16c86 // smin.4s v6, v4, v17
+	WORD $0x4eb264a5 // smax.4s v5, v5, v18
+	WORD $0x4eb36ca7 // smin.4s v7, v5, v19
+	WORD $0x4eb49ce7 // mul.4s v7, v7, v20
 	WORD $0x4ea684e6 // add.4s v6, v7, v6
 	FMOVQ F6, 48(R4)
 	MOVD 0(R0), R6
@@ -7982,9 +8211,9 @@ vector:
 	FMOVQ (R5), F6
 	WORD $0x4e863906 // zip1.4s v6, v8, v6
 	WORD $0x4ec638e6 // zip1.2d v6, v7, v6
-	WORD $0x4eb46ca7 // smin.4s v7, v5, v20
-	WORD $0x4eb56c88 // smin.4s v8, v4, v21
-	WORD $0x4eb69d08 // mul.4s v8, v8, v22
+	WORD $0x4eb56c87 // smin.4s v7, v4, v21
+	WORD $0x4eb66ca8 // smin.4s v8, v5, v22
+	WORD $0x4eb79d08 // mul.4s v8, v8, v23
 	WORD $0x4ea78507 // add.4s v7, v8, v7
 	FMOVQ F7, 48(R4)
 	MOVD 56(R0), R6
@@ -8006,45 +8235,55 @@ vector:
 	FMOVQ (R5), F7
 	WORD $0x4e873927 // zip1.4s v7, v9, v7
 	WORD $0x4ec73907 // zip1.2d v7, v8, v7
-	VMOV V27.B16, V8.B16
-	WORD $0x4e3ccc48 // fmla.4s v8, v2, v28
-	VMOV V26.B16, V9.B16
+	WORD $0x4ea1d9c8 // frecpe.4s v8, v14
+	WORD $0x4e28fdc9 // frecps.4s v9, v14, v8
+	WORD $0x6e29dd08 // fmul.4s v8, v8, v9
+	WORD $0x6ea0f9e9 // fneg.4s v9, v15
+	VMOV V9.B16, V10.B16
+	WORD $0x4e28cc6a // fmla.4s v10, v3, v8
 	WORD $0x4e28cc49 // fmla.4s v9, v2, v8
-	VMOV V29.B16, V8.B16
-	WORD $0x4e3ecc48 // fmla.4s v8, v2, v30
-	WORD $0x4e3fcc08 // fmla.4s v8, v0, v31
-	WORD $0x4e28cc09 // fmla.4s v9, v0, v8
+	VMOV V28.B16, V2.B16
+	WORD $0x4e3dcd22 // fmla.4s v2, v9, v29
+	VMOV V27.B16, V3.B16
+	WORD $0x4e22cd23 // fmla.4s v3, v9, v2
+	VMOV V30.B16, V2.B16
+	WORD $0x4e3fcd22 // fmla.4s v2, v9, v31
+	MOVD 352(R0), R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V8.S4]
+	WORD $0x4e28cd42 // fmla.4s v2, v10, v8
+	WORD $0x4e22cd43 // fmla.4s v3, v10, v2
 	MOVD 352(R0), R5
 	ADD $44, R5, R5
-	VLD1R (R5), [V8.S4]
+	VLD1R (R5), [V2.S4]
 	MOVD 352(R0), R5
 	ADD $32, R5, R5
-	VLD1R (R5), [V10.S4]
-	WORD $0x4e28cc4a // fmla.4s v10, v2, v8
+	VLD1R (R5), [V8.S4]
+	WORD $0x4e22cd28 // fmla.4s v8, v9, v2
 	MOVD 352(R0), R5
 	ADD $24, R5, R5
-	VLD1R (R5), [V8.S4]
-	WORD $0x4e2acc48 // fmla.4s v8, v2, v10
+	VLD1R (R5), [V2.S4]
+	WORD $0x4e28cd22 // fmla.4s v2, v9, v8
 	MOVD 352(R0), R5
 	ADD $40, R5, R5
-	VLD1R (R5), [V10.S4]
+	VLD1R (R5), [V8.S4]
 	MOVD 352(R0), R5
 	ADD $28, R5, R5
 	VLD1R (R5), [V11.S4]
-	WORD $0x4e2acc4b // fmla.4s v11, v2, v10
+	WORD $0x4e28cd2b // fmla.4s v11, v9, v8
 	MOVD 352(R0), R5
 	ADD $36, R5, R5
-	VLD1R (R5), [V2.S4]
-	WORD $0x4e22cc0b // fmla.4s v11, v0, v2
-	WORD $0x4e2bcc08 // fmla.4s v8, v0, v11
-	WORD $0x4e26cee9 // fmla.4s v9, v23, v6
-	WORD $0x4e27cee8 // fmla.4s v8, v23, v7
+	VLD1R (R5), [V8.S4]
+	WORD $0x4e28cd4b // fmla.4s v11, v10, v8
+	WORD $0x4e2bcd42 // fmla.4s v2, v10, v11
+	WORD $0x4e26cf03 // fmla.4s v3, v24, v6
+	WORD $0x4e27cf02 // fmla.4s v2, v24, v7
 	ADD R2<<2, R7, R5
-	FMOVQ F9, 0(R5)
+	FMOVQ F3, 0(R5)
 	ADD R2<<2, R8, R5
-	FMOVQ F8, 0(R5)
-	WORD $0x4e26d420 // fadd.4s v0, v1, v6
-	WORD $0x4e27d461 // fadd.4s v1, v3, v7
+	FMOVQ F2, 0(R5)
+	WORD $0x4e26d400 // fadd.4s v0, v0, v6
+	WORD $0x4e27d421 // fadd.4s v1, v1, v7
 	ADD $340, R0, R5
 	VLD1R (R5), [V2.S4]
 	WORD $0x4ea0d442 // fsub.4s v2, v2, v0
@@ -8054,13 +8293,13 @@ vector:
 	WORD $0x4ea1f400 // fmin.4s v0, v0, v1
 	WORD $0x4ea2f400 // fmin.4s v0, v0, v2
 	WORD $0x4ea3f400 // fmin.4s v0, v0, v3
-	WORD $0x6ea0e700 // fcmgt.4s v0, v24, v0
+	WORD $0x6ea0e720 // fcmgt.4s v0, v25, v0
 	ADD $128, R0, R5
 	VLD1R (R5), [V1.S4]
-	WORD $0x4ea16ca1 // smin.4s v1, v5, v1
+	WORD $0x4ea16c81 // smin.4s v1, v4, v1
 	ADD $132, R0, R5
 	VLD1R (R5), [V2.S4]
-	WORD $0x4ea26c82 // smin.4s v2, v4, v2
+	WORD $0x4ea26ca2 // smin.4s v2, v5, v2
 	ADD $136, R0, R5
 	VLD1R (R5), [V3.S4]
 	WORD $0x4ea39c42 // mul.4s v2, v2, v3
@@ -8085,7 +8324,7 @@ vector:
 	FMOVQ (R5), F1
 	WORD $0x4e813861 // zip1.4s v1, v3, v1
 	WORD $0x4ec13841 // zip1.2d v1, v2, v1
-	WORD $0x6e611f00 // bsl.16b v0, v24, v1
+	WORD $0x6e611f20 // bsl.16b v0, v25, v1
 	ADD R2<<2, R9, R5
 	FMOVQ F0, 0(R5)
 	ADD $4, R2
@@ -8157,9 +8396,9 @@ TEXT ·runRememberNEON(SB), 0, $144-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+168(SB), R5
+	MOVD $constants<>+172(SB), R5
 	VLD1R (R5), [V25.S4]
-	MOVD $constants<>+48(SB), R5
+	MOVD $constants<>+64(SB), R5
 	VLD1R (R5), [V26.S4]
 	MOVD $constants<>+152(SB), R5
 	VLD1R (R5), [V27.S4]
@@ -8363,13 +8602,13 @@ TEXT ·runResembleNEON(SB), 0, $112-16
 	VLD1R (R5), [V19.S4]
 	MOVD $constants<>+4(SB), R5
 	VLD1R (R5), [V20.S4]
-	MOVD $constants<>+32(SB), R5
+	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V21.S4]
 	ADD $240, R0, R5
 	VLD1R (R5), [V22.S4]
-	MOVD $constants<>+188(SB), R5
+	MOVD $constants<>+192(SB), R5
 	VLD1R (R5), [V23.S4]
-	MOVD $constants<>+48(SB), R5
+	MOVD $constants<>+64(SB), R5
 	VLD1R (R5), [V24.S4]
 	ADD $36, R0, R5
 	VLD1R (R5), [V25.S4]
@@ -8951,9 +9190,9 @@ TEXT ·runReweighNEON(SB), 0, $192-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+176(SB), R5
+	MOVD $constants<>+180(SB), R5
 	VLD1R (R5), [V23.S4]
-	MOVD $constants<>+68(SB), R5
+	MOVD $constants<>+84(SB), R5
 	VLD1R (R5), [V24.S4]
 	MOVD 728(R0), R5
 	ADD $8, R5, R5
@@ -9163,7 +9402,7 @@ TEXT ·runRoughnessNEON(SB), 0, $128-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+48(SB), R5
+	MOVD $constants<>+64(SB), R5
 	VLD1R (R5), [V29.S4]
 	MOVD 224(R0), R5
 	ADD $4, R5, R5
@@ -9284,7 +9523,7 @@ TEXT ·runSampleNEON(SB), 0, $112-16
 	VLD1R (R5), [V25.S4]
 	ADD $12, R0, R5
 	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+32(SB), R5
+	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V27.S4]
 	ADD $32, R0, R5
 	VLD1R (R5), [V28.S4]
@@ -9802,7 +10041,7 @@ TEXT ·runSoftenNEON(SB), 0, $112-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+192(SB), R5
+	MOVD $constants<>+196(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -9934,7 +10173,7 @@ TEXT ·runSolveDataNEON(SB), 0, $192-16
 	MOVD 728(R0), R5
 	ADD $16, R5, R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+68(SB), R5
+	MOVD $constants<>+84(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -10143,7 +10382,7 @@ TEXT ·runSolveSmoothNEON(SB), 0, $176-16
 	VLD1R (R5), [V29.S4]
 	MOVD $constants<>+0(SB), R5
 	FMOVQ (R5), F30
-	MOVD $constants<>+196(SB), R5
+	MOVD $constants<>+200(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -11851,9 +12090,9 @@ TEXT ·runSurplusNEON(SB), 0, $128-16
 	ADD $16, RSP, R4
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V28.S4]
-	MOVD $constants<>+48(SB), R5
+	MOVD $constants<>+64(SB), R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+200(SB), R5
+	MOVD $constants<>+204(SB), R5
 	VLD1R (R5), [V30.S4]
 	MOVD $constants<>+148(SB), R5
 	VLD1R (R5), [V31.S4]
@@ -12153,7 +12392,7 @@ TEXT ·runSweepLabelNEON(SB), 0, $160-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+68(SB), R5
+	MOVD $constants<>+84(SB), R5
 	VLD1R (R5), [V26.S4]
 	MOVD 400(R0), R5
 	ADD $28, R5, R5
@@ -12508,7 +12747,7 @@ TEXT ·runVoteNoiseNEON(SB), 0, $112-16
 	ADD $16, RSP, R4
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+204(SB), R5
+	MOVD $constants<>+208(SB), R5
 	VLD1R (R5), [V27.S4]
 	MOVD 224(R0), R5
 	ADD $4, R5, R5
@@ -12633,13 +12872,13 @@ TEXT ·runWarpCubicNEON(SB), 0, $160-16
 	ADD $16, RSP, R4
 	MOVD $constants<>+128(SB), R5
 	VLD1R (R5), [V20.S4]
-	MOVD $constants<>+208(SB), R5
-	VLD1R (R5), [V21.S4]
 	MOVD $constants<>+212(SB), R5
+	VLD1R (R5), [V21.S4]
+	MOVD $constants<>+216(SB), R5
 	VLD1R (R5), [V22.S4]
-	MOVD $constants<>+20(SB), R5
+	MOVD $constants<>+36(SB), R5
 	VLD1R (R5), [V23.S4]
-	MOVD $constants<>+48(SB), R5
+	MOVD $constants<>+64(SB), R5
 	VLD1R (R5), [V24.S4]
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V25.S4]
@@ -12651,7 +12890,7 @@ TEXT ·runWarpCubicNEON(SB), 0, $160-16
 	VLD1R (R5), [V28.S4]
 	MOVD $constants<>+4(SB), R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+32(SB), R5
+	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V30.S4]
 	ADD $304, R0, R5
 	VLD1R (R5), [V31.S4]
@@ -12927,9 +13166,9 @@ TEXT ·runWarpFineNEON(SB), 0, $160-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+48(SB), R5
+	MOVD $constants<>+64(SB), R5
 	VLD1R (R5), [V21.S4]
-	MOVD $constants<>+44(SB), R5
+	MOVD $constants<>+60(SB), R5
 	VLD1R (R5), [V22.S4]
 	ADD $112, R0, R5
 	VLD1R (R5), [V23.S4]
@@ -12937,7 +13176,7 @@ TEXT ·runWarpFineNEON(SB), 0, $160-16
 	VLD1R (R5), [V24.S4]
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V25.S4]
-	MOVD $constants<>+32(SB), R5
+	MOVD $constants<>+48(SB), R5
 	VLD1R (R5), [V26.S4]
 	ADD $304, R0, R5
 	VLD1R (R5), [V27.S4]
@@ -13150,7 +13389,7 @@ TEXT ·runWeighNEON(SB), 0, $208-16
 	MOVD 504(R0), R5
 	ADD $28, R5, R5
 	VLD1R (R5), [V22.S4]
-	MOVD $constants<>+176(SB), R5
+	MOVD $constants<>+180(SB), R5
 	VLD1R (R5), [V23.S4]
 	MOVD 504(R0), R5
 	ADD $32, R5, R5
@@ -13158,7 +13397,7 @@ TEXT ·runWeighNEON(SB), 0, $208-16
 	MOVD 504(R0), R5
 	ADD $20, R5, R5
 	VLD1R (R5), [V25.S4]
-	MOVD $constants<>+48(SB), R5
+	MOVD $constants<>+64(SB), R5
 	VLD1R (R5), [V26.S4]
 	MOVD 504(R0), R5
 	ADD $12, R5, R5
@@ -13608,7 +13847,7 @@ TEXT ·runWeighPictureNEON(SB), 0, $176-16
 	ADD $16, RSP, R4
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V18.S4]
-	MOVD $constants<>+168(SB), R5
+	MOVD $constants<>+172(SB), R5
 	VLD1R (R5), [V19.S4]
 	MOVD 168(R0), R5
 	ADD $36, R5, R5
@@ -13622,7 +13861,7 @@ TEXT ·runWeighPictureNEON(SB), 0, $176-16
 	MOVD 168(R0), R5
 	ADD $48, R5, R5
 	VLD1R (R5), [V23.S4]
-	MOVD $constants<>+48(SB), R5
+	MOVD $constants<>+64(SB), R5
 	VLD1R (R5), [V24.S4]
 	MOVD 168(R0), R5
 	ADD $12, R5, R5
@@ -13959,25 +14198,25 @@ DATA constants<>+4(SB)/4, $0x00000001
 DATA constants<>+8(SB)/4, $0x00000002
 DATA constants<>+12(SB)/4, $0x00000003
 DATA constants<>+16(SB)/4, $0x3f800000
-DATA constants<>+20(SB)/4, $0x40400000
-DATA constants<>+24(SB)/4, $0xbf000000
-DATA constants<>+28(SB)/4, $0x3fc00000
-DATA constants<>+32(SB)/4, $0xfffffffd
-DATA constants<>+36(SB)/4, $0x40200000
-DATA constants<>+40(SB)/4, $0xffffffff
-DATA constants<>+44(SB)/4, $0x0000ffff
-DATA constants<>+48(SB)/4, $0x3f000000
-DATA constants<>+52(SB)/4, $0x3b808081
-DATA constants<>+56(SB)/4, $0x43000000
-DATA constants<>+60(SB)/4, $0x40800000
-DATA constants<>+64(SB)/4, $0x42fc0000
-DATA constants<>+68(SB)/4, $0x40000000
-DATA constants<>+72(SB)/4, $0x3be38e39
-DATA constants<>+76(SB)/4, $0x3caaaaab
-DATA constants<>+80(SB)/4, $0x07060504
-DATA constants<>+84(SB)/4, $0x07060504
-DATA constants<>+88(SB)/4, $0x0b0a0908
-DATA constants<>+92(SB)/4, $0x0b0a0908
+DATA constants<>+20(SB)/4, $0x07060504
+DATA constants<>+24(SB)/4, $0x07060504
+DATA constants<>+28(SB)/4, $0x0b0a0908
+DATA constants<>+32(SB)/4, $0x0b0a0908
+DATA constants<>+36(SB)/4, $0x40400000
+DATA constants<>+40(SB)/4, $0xbf000000
+DATA constants<>+44(SB)/4, $0x3fc00000
+DATA constants<>+48(SB)/4, $0xfffffffd
+DATA constants<>+52(SB)/4, $0x40200000
+DATA constants<>+56(SB)/4, $0xffffffff
+DATA constants<>+60(SB)/4, $0x0000ffff
+DATA constants<>+64(SB)/4, $0x3f000000
+DATA constants<>+68(SB)/4, $0x3b808081
+DATA constants<>+72(SB)/4, $0x43000000
+DATA constants<>+76(SB)/4, $0x40800000
+DATA constants<>+80(SB)/4, $0x42fc0000
+DATA constants<>+84(SB)/4, $0x40000000
+DATA constants<>+88(SB)/4, $0x3be38e39
+DATA constants<>+92(SB)/4, $0x3caaaaab
 DATA constants<>+96(SB)/4, $0x03020100
 DATA constants<>+100(SB)/4, $0x0b0a0908
 DATA constants<>+104(SB)/4, $0x07060504
@@ -13994,18 +14233,19 @@ DATA constants<>+144(SB)/4, $0x3f851eb8
 DATA constants<>+148(SB)/4, $0x3e800000
 DATA constants<>+152(SB)/4, $0x2b8cbccc
 DATA constants<>+156(SB)/4, $0x3a83126f
-DATA constants<>+160(SB)/4, $0xce6e6b28
-DATA constants<>+164(SB)/4, $0x3ee66666
-DATA constants<>+168(SB)/4, $0x3de38e39
-DATA constants<>+172(SB)/4, $0x0000000f
-DATA constants<>+176(SB)/4, $0x7fffffff
-DATA constants<>+180(SB)/4, $0x4e6e6b28
-DATA constants<>+184(SB)/4, $0x00000008
-DATA constants<>+188(SB)/4, $0x41800000
-DATA constants<>+192(SB)/4, $0x3ce38e39
-DATA constants<>+196(SB)/4, $0x3f666666
-DATA constants<>+200(SB)/4, $0x3eaaaaab
-DATA constants<>+204(SB)/4, $0x358637bd
-DATA constants<>+208(SB)/4, $0x3e2aaaab
-DATA constants<>+212(SB)/4, $0x3f2aaaab
-GLOBL constants<>(SB), RODATA|NOPTR, $216
+DATA constants<>+160(SB)/4, $0x42c80000
+DATA constants<>+164(SB)/4, $0xce6e6b28
+DATA constants<>+168(SB)/4, $0x3ee66666
+DATA constants<>+172(SB)/4, $0x3de38e39
+DATA constants<>+176(SB)/4, $0x0000000f
+DATA constants<>+180(SB)/4, $0x7fffffff
+DATA constants<>+184(SB)/4, $0x4e6e6b28
+DATA constants<>+188(SB)/4, $0x00000008
+DATA constants<>+192(SB)/4, $0x41800000
+DATA constants<>+196(SB)/4, $0x3ce38e39
+DATA constants<>+200(SB)/4, $0x3f666666
+DATA constants<>+204(SB)/4, $0x3eaaaaab
+DATA constants<>+208(SB)/4, $0x358637bd
+DATA constants<>+212(SB)/4, $0x3e2aaaab
+DATA constants<>+216(SB)/4, $0x3f2aaaab
+GLOBL constants<>(SB), RODATA|NOPTR, $220

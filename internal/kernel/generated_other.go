@@ -80,6 +80,10 @@ func (k *Elect) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 
+func (k *Evidence) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
 func (k *Fill) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
@@ -137,6 +141,10 @@ func (k *Liken) vector(set plane.InstructionSet, region *plane.Region) bool {
 }
 
 func (k *Linearise) vector(set plane.InstructionSet, region *plane.Region) bool {
+	return false
+}
+
+func (k *Loosen) vector(set plane.InstructionSet, region *plane.Region) bool {
 	return false
 }
 

@@ -84,8 +84,10 @@ type System struct {
 type Assemble struct {
 	Problem
 	Lambda plane.Floats
-	Links  Links
-	Out    System
+	// Tie is the share of the anchor and the tether that holds, at half the size.
+	Tie   plane.Floats
+	Links Links
+	Out   System
 }
 
 func (k *Assemble) pixel(p plane.Pixel) {
@@ -93,7 +95,7 @@ func (k *Assemble) pixel(p plane.Pixel) {
 	weight := k.Gain * k.Lambda.At(p, 0, 0) * k.Data.weight(squared)
 	u, v := k.at(p, 0, 0)
 	hold := rsqrt(1 + k.Release*(u*u+v*v))
-	anchor := hold * (k.Tether + k.Anchor*hold*hold*hold)
+	anchor := k.Tie.Coarse(p, 0, 0) * hold * (k.Tether + k.Anchor*hold*hold*hold)
 	a, b, d := k.Term.A.At(p, 0, 0), k.Term.B.At(p, 0, 0), k.Term.D.At(p, 0, 0)
 	forceU := k.Links.pull(p, &k.U) - anchor*u - weight*a*first
 	forceV := k.Links.pull(p, &k.V) - anchor*v - weight*b*first - weight*d*second

@@ -29,7 +29,8 @@ func (k *Recall) pixel(p plane.Pixel) {
 	x, y := (float32(p.X())+0.5)*k.Zoom, (float32(p.Y())+0.5)*k.Zoom
 	guessU, guessV := previous(x, y)
 	u, v := previous(x-guessU, y-guessV)
-	offsetU, offsetV := k.Offset.at(p)
+	// It is the difference from the trend that is carried along, since things speed up as they come near.
+	offsetU, offsetV := k.Offset.At((x-guessU)*rcp(k.Zoom)-0.5, (y-guessV)*rcp(k.Zoom)-0.5)
 	k.Out.set(p, k.Pace*u+offsetU, k.Pace*v+offsetV)
 	// The trend says more than the past does about a point that is leaving the frame.
 	leaving := min(x+u, y+v, k.LastX-(x+u), k.LastY-(y+v)) < 0

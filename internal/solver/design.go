@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/adaflow/adaflow/adaptive"
+	"github.com/adaflow/adaflow/internal/kernel"
 )
 
 // Design is a preset: the work at each level, and the constants of the energy.
@@ -77,6 +78,8 @@ type Constants struct {
 	// The anchor lets go at Hold plus HoldScatter times the flow's own scatter. Slack and Hold are in the frame's pixels.
 	Anchor, Tether           Graded
 	Slack, Hold, HoldScatter float32
+	// Both let go in a region whose data pulls one way.
+	Proof kernel.Proof
 
 	// Noise is the share of the frame's noise that is left at a level. The rest say how much it raises other constants.
 	Noise                                        Graded

@@ -14,11 +14,14 @@ type level struct {
 	first, second plane.Floats
 	// packed is the second frame, ready for warping, in the program that is being built.
 	packed plane.Ints
+	// tie is the share of the tie to the trend that the coarser level has left, at that level's size.
+	tie plane.Floats
 
 	matching                 kernel.Matching
 	hop, search, rival, past kernel.Handicap
 	constancy                kernel.Constancy
 	before, after            kernel.Suspicion
+	proof                    kernel.Proof
 	energy                   kernel.Energy
 	filling, spreading       kernel.Spreading
 	series                   [kernel.MaxSweeps - 1]kernel.Coefficient
@@ -68,6 +71,7 @@ func (l *level) configure(d *Design, rule adaptive.Rule, noise float32) {
 		Rule: kernel.NewRule(rule), Data: kernel.NewHuber(c.Mu + c.NoiseMu*sigma), Smoothness: kernel.NewHuber(eta),
 		Gain: c.Gain.at(l.up), EdgeSlope: c.Edge.at(l.up), EdgeFloor: c.EdgeFloor, Damping: damping,
 	}
+	l.proof = c.Proof
 	l.anchor = c.Anchor.at(l.up) * (1 + c.NoiseAnchor*noise)
 	l.tether = c.Tether.at(l.up)
 	l.slack = (c.Slack + c.NoiseSlack*noise) / l.pixel()

@@ -111,6 +111,7 @@ func TestTheADMMAndTheSweepReachOneMinimum(t *testing.T) {
 	p.Sweeps, p.first = 8, p.constraint.A
 	p.energy = kernel.Energy{Rule: constantRule, Data: kernel.NewHuber(problemMu), Smoothness: kernel.NewHuber(problemEta), Gain: 1, Damping: damping}
 	kernel.NewStride(1.5).Expand(p.series[:p.Sweeps-1], 1)
+	p.tie = plane.NewFloats(plane.Half(p.width), plane.Half(p.height))
 	zero, c := p.zero(), p.constraint
 	problem := kernel.Problem{Flow: zero, Term: kernel.DataTerm{A: c.A, B: c.B, C: c.C, D: zero.U, E: zero.U, F: zero.U}, Doubt: zero.U, Energy: &p.energy}
 	for range 300 {

@@ -43,6 +43,7 @@ func (s *Solver) buildSolve(p *plane.Program, withHistory bool) {
 			described = at.describe(l.second)
 		}
 		if flow.U.Plane == nil {
+			l.tie = plane.Add(p, plane.Half(l.width), plane.Half(l.height), &kernel.Fill{Value: 1}).Out
 			flow = at.zero()
 		} else {
 			flow = add(at, &kernel.AddTrend{In: at.enlarge(flow), Trend: &l.rebase}).Out
@@ -65,7 +66,7 @@ func (s *Solver) buildSolve(p *plane.Program, withHistory bool) {
 		if l.up == 0 {
 			lambda = s.result.Lambda
 		}
-		refined := at.refine(flow, lambda)
+		refined, term := at.refine(flow, lambda)
 		if at.Recall && !matches {
 			earlier = at.recall(s.previous)
 		}
@@ -74,14 +75,15 @@ func (s *Solver) buildSolve(p *plane.Program, withHistory bool) {
 			add(at, &kernel.AddTrend{In: flow, Out: s.result.Flow, Trend: &l.trend})
 			return
 		}
-		survey, finer := newSurvey(p, l, s.unitsOf(l), kernel.Trusted{Flow: flow, Lambda: refined.Lambda}), s.levels[l.index-1]
+		finer := s.levels[l.index-1]
+		finer.tie = at.finerTie(term)
+		survey := newSurvey(p, l, s.unitsOf(l), kernel.Trusted{Flow: flow, Lambda: refined.Lambda})
 		if !withHistory { // the program with history shares these
 			l.surveyed = [2][]float32{make([]float32, len(survey.lambda)), make([]float32, len(survey.lambda))}
 		}
 		p.Call(func() {
 			change, agreement := survey.fit(&s.trend, &s.design.Constants, l.slack)
-			agreement.lurch = survey.lurch(&l.trend, s.pace, &l.surveyed)
-			s.follow(finer, change, agreement)
+			s.follow(finer, change, agreement, survey.lurch(l, s.pace))
 		})
 	}
 }

@@ -9,9 +9,9 @@ import (
 type referenceLevel struct {
 	*level
 	Work
-	constants     *Constants
-	first, second grid
-	sampleSecond  func(x, y float64) float64
+	constants          *Constants
+	first, second, tie grid
+	sampleSecond       func(x, y float64) float64
 }
 
 func f64(x float32) float64 { return float64(x) }
@@ -181,7 +181,7 @@ func (r *referenceLevel) lambda(misfit, doubt grid) grid {
 	})
 }
 
-func (r *referenceLevel) refine(flow field) (field, grid) {
+func (r *referenceLevel) refine(flow field) (_ field, lambda, finerTie grid) {
 	var terms []*channels
 	var misfit, doubt grid
 	for range r.Warps {
@@ -197,7 +197,24 @@ func (r *referenceLevel) refine(flow field) (field, grid) {
 	if r.Review {
 		doubt = doubtOf(terms, misfit, flow, r.after)
 	}
-	return flow, r.lambda(misfit, doubt)
+	evidence := flow.each(func(c, x, y int) (pull float64) {
+		if term := terms[y*flow[0].w+x]; term != nil {
+			for _, row := range term {
+				pull += row[c] * row[2] / math.Sqrt(f64(r.proof.Floor)+sq(term.residual(0, 0)))
+			}
+		}
+		return pull
+	})
+	return flow, r.lambda(misfit, doubt), r.loosen(evidence, poolings)
+}
+
+func (r *referenceLevel) loosen(evidence field, halvings int) grid {
+	if halvings > 0 {
+		return r.loosen(field{evidence[0].halve(), evidence[1].halve()}, halvings-1).double(evidence[0].w, evidence[0].h, 1)
+	}
+	return evidence[0].each(func(x, y int) float64 {
+		return 1 / (1 + math.Pow(f64(r.proof.Slope)*math.Hypot(evidence.at(x, y)), 8))
+	})
 }
 
 // iterate freezes the weights at the flow, and runs the heavy-ball method on the quadratic that they make.
@@ -214,7 +231,7 @@ func (r *referenceLevel) iterate(start field, terms []*channels, misfit, lambda 
 	jacobi := func(now field) field {
 		return now.each(func(c, x, y int) float64 {
 			hold := 1 / math.Sqrt(1+f64(e.Release)*(sq(start[0].at(x, y))+sq(start[1].at(x, y))))
-			diagonal := f64(e.Damping) + f64(e.Tether)*hold + f64(e.Anchor)*math.Pow(hold, 4)
+			diagonal := f64(e.Damping) + r.tie.at(x/2, y/2)*(f64(e.Tether)*hold+f64(e.Anchor)*math.Pow(hold, 4))
 			right := [2]float64{f64(e.Damping) * start[0].at(x, y), f64(e.Damping) * start[1].at(x, y)}
 			for _, d := range [][3]int{{0, 1, 0}, {0, -1, 0}, {1, 0, 1}, {1, 0, -1}} {
 				link := links[d[0]].at(x+min(d[1], 0), y+min(d[2], 0))
@@ -246,13 +263,14 @@ func (r *referenceLevel) iterate(start field, terms []*channels, misfit, lambda 
 	return now
 }
 
-func (r *referenceLevel) spread(flow field, lambda grid, distance float64, s *kernel.Spreading) field {
+func (r *referenceLevel) spread(flow field, lambda grid, radii [2]int, s *kernel.Spreading) field {
 	return flow.each(func(c, x, y int) float64 {
 		u, v := flow.at(x, y)
 		certainty := sq(lambda.at(x, y) * f64(s.Scale))
 		total := f64(s.Self)*sq(certainty) + f64(s.SelfFloor)
 		sum := total * flow[c].at(x, y)
 		for i := range 8 {
+			distance := float64(radii[i%2])
 			nx, ny := x+int(math.Round(distance*math.Cos(float64(i)*math.Pi/4))), y+int(math.Round(distance*math.Sin(float64(i)*math.Pi/4)))
 			nu, nv := flow.at(nx, ny)
 			unlike := 1 + f64(s.Shade)*sq(r.first.at(nx, ny)-r.first.at(x, y)) +

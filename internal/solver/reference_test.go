@@ -53,6 +53,11 @@ func (g grid) filter(taps ...float64) grid {
 
 func (g grid) blur() grid { return g.filter(1.0/8, 3.0/8, 3.0/8, 1.0/8) }
 
+func (g grid) halve() grid {
+	blurred := g.blur()
+	return tabulate((g.w+1)/2, (g.h+1)/2, func(x, y int) float64 { return blurred.at(2*x, 2*y) })
+}
+
 // sample interpolates with a kernel that reaches two pixels at most.
 func (g grid) sample(x, y float64, kernel func(distance float64) float64) (sum float64) {
 	for j := int(math.Floor(y)) - 1; j <= int(math.Floor(y))+2; j++ {
@@ -84,9 +89,8 @@ func (f field) median() field {
 
 func pyramidOf(frame *image.Gray, levels []*level) []grid {
 	pyramid := []grid{tabulate(frame.Rect.Dx(), frame.Rect.Dy(), func(x, y int) float64 { return float64(frame.GrayAt(x, y).Y) })}
-	for i, l := range levels[1:] {
-		blurred := pyramid[i].blur()
-		pyramid = append(pyramid, tabulate(l.width, l.height, func(x, y int) float64 { return blurred.at(2*x, 2*y) }))
+	for i := range levels[1:] {
+		pyramid = append(pyramid, pyramid[i].halve())
 	}
 	return pyramid
 }
@@ -94,9 +98,11 @@ func pyramidOf(frame *image.Gray, levels []*level) []grid {
 // referenceSolve takes each level's settings and trend from a solver that has just solved the same pair.
 func referenceSolve(s *Solver, a, b *image.Gray) (flow field, lambda grid) {
 	firsts, seconds := pyramidOf(a, s.levels), pyramidOf(b, s.levels)
+	var tie grid
 	for i, l := range slices.Backward(s.levels) {
 		if flow[0].pix == nil {
 			flow = field{firsts[i]}.each(func(int, int, int) float64 { return 0 })
+			tie = tabulate(1, 1, func(int, int) float64 { return 1 })
 		} else {
 			flow = field{flow[0].double(l.width, l.height, 2), flow[1].double(l.width, l.height, 2)}
 		}
@@ -104,7 +110,7 @@ func referenceSolve(s *Solver, a, b *image.Gray) (flow field, lambda grid) {
 			lambda = lambda.double(l.width, l.height, 1)
 			continue
 		}
-		r := referenceLevel{level: l, Work: s.design.workAt(l), constants: &s.design.Constants, first: firsts[i], second: seconds[i]}
+		r := referenceLevel{level: l, Work: s.design.workAt(l), constants: &s.design.Constants, tie: tie, first: firsts[i], second: seconds[i]}
 		if i == 0 {
 			r.first, r.second = r.first.filter(1.0/6, 4.0/6, 1.0/6), r.second.filter(1.0/6, 4.0/6, 1.0/6)
 			r.sampleSecond = func(x, y float64) float64 { return seconds[0].sample(x, y, bSpline) }
@@ -116,12 +122,12 @@ func referenceSolve(s *Solver, a, b *image.Gray) (flow field, lambda grid) {
 		if r.Search || len(r.Hops) > 0 {
 			flow = r.match(flow)
 		}
-		flow, lambda = r.refine(flow)
+		flow, lambda, tie = r.refine(flow)
 		for _, distance := range r.Fills {
-			flow = r.spread(flow, lambda, float64(distance), &l.filling)
+			flow = r.spread(flow, lambda, [2]int{distance, distance}, &l.filling)
 		}
 		for _, distance := range r.Spreads {
-			flow = r.spread(flow, lambda, float64(distance), &l.spreading)
+			flow = r.spread(flow, lambda, [2]int{distance, (distance + 1) / 2}, &l.spreading)
 		}
 		if l.up == 0 {
 			flow = plusTrend(flow, &l.trend)

@@ -141,7 +141,7 @@ func (s *Solver) solve(pace float32) error {
 	s.trend, s.pace = trend{}, pace
 	for _, l := range s.levels[s.design.Finest:] {
 		l.configure(s.design, s.Rule, max(s.noise[0], s.noise[1]))
-		s.follow(l, trend{}, agreement{})
+		s.follow(l, trend{}, agreement{}, lurch{pace: pace})
 	}
 	if paper := s.design.Paper; paper != nil {
 		s.splitting = kernel.Splitting{Rule: kernel.NewRule(s.Rule), Mu: paper.Mu, Eta: paper.Eta, Theta: paper.Theta}
@@ -164,12 +164,12 @@ func (s *Solver) write(u, v, lambda []float32) error {
 }
 
 // follow changes the trend, as of a level.
-func (s *Solver) follow(l *level, change trend, fit agreement) {
+func (s *Solver) follow(l *level, change trend, fit agreement, since lurch) {
 	s.trend, change = s.trend.plus(&change, 1), trend{}.plus(&change, -1)
 	units := s.unitsOf(l)
 	l.rebase, l.trend = change.inPixels(units), s.trend.inPixels(units)
 	l.base = l.trend
-	l.memory = kernel.Memory{Offset: trend{{fit.lurch[0] * units.scale}, {fit.lurch[1] * units.scale}}.plus(&s.trend, -1).inPixels(units), Pace: s.pace / l.zoom()}
+	l.memory = since.memory(l, &s.trend, units)
 	l.base.U[1]++
 	l.base.V[2]++
 	l.energy.Anchor = l.anchor * square(fit.following)

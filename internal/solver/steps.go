@@ -88,7 +88,8 @@ func (s steps) warp(flow kernel.Flow) kernel.Warped {
 }
 
 // refine minimises the energy, warp by warp. It writes λ to the given plane, or to a new one.
-func (s steps) refine(flow kernel.Flow, lambda plane.Floats) kernel.Trusted {
+// It also returns the last warp's data term.
+func (s steps) refine(flow kernel.Flow, lambda plane.Floats) (kernel.Trusted, kernel.DataTerm) {
 	var problem kernel.Problem
 	var warped kernel.Warped
 	for range s.Warps {
@@ -105,7 +106,7 @@ func (s steps) refine(flow kernel.Flow, lambda plane.Floats) kernel.Trusted {
 		misfit := add(s, &kernel.Misfit{Problem: problem}).Out
 		problem.Doubt = add(s, &kernel.Doubt{Flow: flow, Misfit: misfit, Inset: warped.Inset, Suspicion: &s.after}).Out
 	}
-	return kernel.Trusted{Flow: flow, Lambda: add(s, &kernel.Lambda{Problem: problem, Out: lambda}).Out}
+	return kernel.Trusted{Flow: flow, Lambda: add(s, &kernel.Lambda{Problem: problem, Out: lambda}).Out}, problem.Term
 }
 
 // iterate recomputes λ and the Huber weights, and sweeps the linear system that they give.
@@ -114,7 +115,7 @@ func (s steps) iterate(problem kernel.Problem) kernel.Flow {
 	if s.row != nil {
 		return s.iterateAlongRow(problem, weights)
 	}
-	system := add(s, &kernel.Assemble{Problem: problem, Lambda: weights.Lambda, Links: weights.Links}).Out
+	system := add(s, &kernel.Assemble{Problem: problem, Lambda: weights.Lambda, Tie: s.tie, Links: weights.Links}).Out
 	sweep := kernel.Sweep{System: system, Links: weights.Links, Now: system.First, Coefficient: &s.series[0]}
 	for i := 1; i < s.Sweeps-1; i++ {
 		sweep.Now, sweep.Coefficient = add(s, new(sweep)).Next, &s.series[i]
@@ -133,18 +134,19 @@ func (s steps) spread(now, earlier kernel.Trusted) kernel.Flow {
 	if s.row != nil {
 		return s.poll(now)
 	}
-	over := func(distance int, settings *kernel.Spreading) *kernel.Spread {
+	over := func(radii [2]int, settings *kernel.Spreading) *kernel.Spread {
 		k := &kernel.Spread{Here: kernel.Site{Flow: now.Flow, Lambda: now.Lambda, Image: s.first}, Spreading: settings}
 		for j := range k.Around {
-			k.Around[j] = k.Here.Shifted(compass(j, distance))
+			k.Around[j] = k.Here.Shifted(compass(j, radii[j%2]))
 		}
 		return k
 	}
 	for _, distance := range s.Fills {
-		now.Flow = add(s, over(distance, &s.filling)).Out
+		now.Flow = add(s, over([2]int{distance, distance}, &s.filling)).Out
 	}
 	for i, distance := range s.Spreads {
-		if k := over(distance, &s.spreading); s.Recall && i == len(s.Spreads)-1 {
+		// The diagonal neighbours are nearer, so that a narrow figure has some of its own.
+		if k := over([2]int{distance, (distance + 1) / 2}, &s.spreading); s.Recall && i == len(s.Spreads)-1 {
 			now.Flow = add(s, &kernel.SpreadInTime{Spread: *k, Earlier: earlier}).Out
 		} else {
 			now.Flow = add(s, k).Out

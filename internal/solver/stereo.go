@@ -167,7 +167,7 @@ func (s *Solver) reversedBeforeScan() (share float64) {
 		}
 		share = 0
 		for _, u := range l.surveyed[0] {
-			if u*l.pixel() > 1 {
+			if u > 1 {
 				share += 1 / float64(len(l.surveyed[0]))
 			}
 		}

@@ -93,29 +93,10 @@ func (s *survey) median(values []float32) float32 {
 	return rank.Select(s.scratch, len(values)/2)
 }
 
-// lurch returns the median change in the level's whole flow since the last survey, given the ratio of their intervals.
-func (s *survey) lurch(trend *kernel.Trend, pace float32, last *[2][]float32) [2]float32 {
-	for row := range s.rows {
-		for column := range s.columns {
-			u, v := trend.At(float32(s.grid.Left+int32(column)*s.grid.StepX), float32(s.grid.Top+int32(row)*s.grid.StepY))
-			i := row*s.columns + column
-			for c, whole := range [2]float32{u + s.flow[0][i], v + s.flow[1][i]} {
-				s.flow[c][i], last[c][i] = whole-pace*last[c][i], whole
-			}
-		}
-	}
-	if pace == 0 {
-		return [2]float32{}
-	}
-	return [2]float32{2 * s.median(s.flow[0]), 2 * s.median(s.flow[1])}
-}
-
 // agreement says how closely a level's flow follows the trend.
 type agreement struct {
 	// following is the share of the frame that is within slack of it, and scatter the median distance from it.
 	following, scatter float32
-	// lurch is how the whole flow has changed since the pair before, as when the camera shakes, in the finer level's pixels.
-	lurch [2]float32
 }
 
 // fit returns the change to the trend that the surveyed flow calls for.
