@@ -58,6 +58,27 @@ func TestVideoErrsAndFlickersLessThanPairs(t *testing.T) {
 	}
 }
 
+func TestVideoFindsAnObjectThatIsTooFaintForPairs(t *testing.T) {
+	s := scene.Still(480, 270, 8).Add(scene.Box(60, 60), scene.Steady(scene.Pose{X: 235, Y: 135}, scene.Pose{X: 1}))
+	s.Light, s.Noise = func(_, _, _ float64) float64 { return 0.2 }, 6
+	options := flow.Best.Options()
+	e, inVideo := newEstimator(t, 480, 270, options), flow.NewField(480, 270)
+	var speeds [2][]float32
+	for i := range 10 {
+		if next(t, e, inVideo, s.Gray(float64(i)), time.Duration(i)*tick); i < 4 {
+			continue
+		}
+		for way, field := range []*flow.Field{inVideo, solve(t, options, s.Gray(float64(i-1)), s.Gray(float64(i)))} {
+			for y := 120; y < 150; y++ {
+				speeds[way] = append(speeds[way], field.U[y*480+225:y*480+255]...)
+			}
+		}
+	}
+	if video, pairs := mean(speeds[0]), mean(speeds[1]); video < 1.15*pairs || video < 0.6 {
+		t.Errorf("1 px a frame reads as %.2f in video, and %.2f in pairs", video, pairs)
+	}
+}
+
 func TestACutOrAGapResetsAndAFastPanDoesNot(t *testing.T) {
 	street, field, options := scene.Pan(480, 270, 1, 0, 1), flow.NewField(480, 270), flow.Balanced.Options()
 	beach := scene.Pan(480, 270, 0, 2, 2)

@@ -1804,23 +1804,39 @@ kernel void Linearise(global const int *restrict settings, int first, int2 last,
 kernel void Loosen(global const int *restrict settings, int first, int2 last,
 		global const float *restrict k_Evidence_U, int2 k_Evidence_U_at,
 		global const float *restrict k_Evidence_V, int2 k_Evidence_V_at,
+		global const float *restrict k_Before_U, int2 k_Before_U_at,
+		global const float *restrict k_Before_V, int2 k_Before_V_at,
+		global float *restrict k_Now_U, int2 k_Now_U_at,
+		global float *restrict k_Now_V, int2 k_Now_V_at,
 		global float *restrict k_Out, int2 k_Out_at) {
 	int x = get_global_id(0), y = get_global_id(1);
 	if (x > last.x || y > last.y) return;
 	float t0 = k_Evidence_U[nearest(x+k_Evidence_U_at.x, y+k_Evidence_U_at.y, last)];
 	float t1 = k_Evidence_V[nearest(x+k_Evidence_V_at.x, y+k_Evidence_V_at.y, last)];
-	float t2 = as_float(settings[first + 0]) /* k.Proof.Slope */;
-	float t3 = t2 * t2;
-	float t4 = t0 * t0;
-	float t5 = t1 * t1;
-	float t6 = t4 + t5;
-	float t7 = t3 * t6;
-	float t9 = fmin(t7, 1e+02f);
-	float t10 = t9 * t9;
-	float t11 = t10 * t10;
-	float t13 = 1e+00f + t11;
-	float t14 = 1.0f / t13;
-	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t14;
+	float t2 = k_Before_U[nearest(x+k_Before_U_at.x, y+k_Before_U_at.y, last)];
+	float t3 = k_Before_V[nearest(x+k_Before_V_at.x, y+k_Before_V_at.y, last)];
+	float t4 = as_float(settings[first + 0]) /* k.Proof.Fresh */;
+	float t5 = t4 * t0;
+	float t6 = as_float(settings[first + 1]) /* k.Proof.Kept */;
+	float t7 = t6 * t2;
+	float t8 = t5 + t7;
+	float t9 = t4 * t1;
+	float t10 = t6 * t3;
+	float t11 = t9 + t10;
+	k_Now_U[k_Now_U_at.x + y * (last.x + 1) + x] = t8;
+	k_Now_V[k_Now_V_at.x + y * (last.x + 1) + x] = t11;
+	float t14 = as_float(settings[first + 2]) /* k.Proof.Slope */;
+	float t15 = t14 * t14;
+	float t16 = t8 * t8;
+	float t17 = t11 * t11;
+	float t18 = t16 + t17;
+	float t19 = t15 * t18;
+	float t21 = fmin(t19, 1e+02f);
+	float t22 = t21 * t21;
+	float t23 = t22 * t22;
+	float t25 = 1e+00f + t23;
+	float t26 = 1.0f / t25;
+	k_Out[k_Out_at.x + y * (last.x + 1) + x] = t26;
 }
 
 kernel void Median(global const int *restrict settings, int first, int2 last,

@@ -1039,6 +1039,10 @@ func (k *Loosen) Uses() []plane.Use {
 	return []plane.Use{
 		{Ref: &k.Evidence.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Evidence.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Before.U.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Before.V.Ref, Access: plane.At, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Now.U.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
+		{Ref: &k.Now.V.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 		{Ref: &k.Out.Ref, Access: plane.Set, PixelSize: 4, ReachX: 0, ReachY: 0},
 	}
 }
@@ -1046,13 +1050,15 @@ func (k *Loosen) Uses() []plane.Use {
 // Run implements [plane.Kernel].
 func (k *Loosen) Run(set plane.InstructionSet, region *plane.Region) {
 	if !k.vector(set, region) {
-		region.Each(k.pixel, &k.Out.Ref)
+		region.Each(k.pixel, &k.Now.U.Ref, &k.Now.V.Ref, &k.Out.Ref)
 	}
 }
 
 // Words implements [plane.Kernel].
 func (k *Loosen) Words() []unsafe.Pointer {
 	return []unsafe.Pointer{
+		unsafe.Pointer(&k.Proof.Fresh),
+		unsafe.Pointer(&k.Proof.Kept),
 		unsafe.Pointer(&k.Proof.Slope),
 	}
 }

@@ -5595,12 +5595,18 @@ rightDone:
 	BLT row
 	RET
 
-TEXT ·runLoosenNEON(SB), 0, $112-16
+TEXT ·runLoosenNEON(SB), 0, $144-16
 	MOVD k+0(FP), R0
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD 168(R0), R5
+	MOVD 392(R0), R5
+	ADD $8, R5, R5
+	VLD1R (R5), [V27.S4]
+	MOVD 392(R0), R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V28.S4]
+	MOVD 392(R0), R5
 	ADD $4, R5, R5
 	VLD1R (R5), [V29.S4]
 	MOVD $constants<>+160(SB), R5
@@ -5624,17 +5630,49 @@ row:
 	MOVD (R5)(R6<<3), R6
 	MOVD 112(R0), R5
 	ADD R5, R6, R9
+	ADD $0, R3, R6
+	MOVD 176(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 168(R0), R5
+	ADD R5, R6, R10
+	ADD $0, R3, R6
+	MOVD 232(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 224(R0), R5
+	ADD R5, R6, R11
+	ADD $0, R3, R6
+	MOVD 288(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 280(R0), R5
+	ADD R5, R6, R12
+	ADD $0, R3, R6
+	MOVD 344(R0), R5
+	MOVD (R5)(R6<<3), R6
+	MOVD 336(R0), R5
+	ADD R5, R6, R13
 	MOVD 0(R1), R2
 
 vector:
-	WORD $0x6e3ddfa0 // fmul.4s v0, v29, v29
 	ADD R2<<2, R7, R5
+	FMOVQ 0(R5), F0
+	WORD $0x6e20df60 // fmul.4s v0, v27, v0
+	ADD R2<<2, R9, R5
 	FMOVQ 0(R5), F1
-	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	WORD $0x4e21cf80 // fmla.4s v0, v28, v1
 	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F1
+	WORD $0x6e21df61 // fmul.4s v1, v27, v1
+	ADD R2<<2, R10, R5
 	FMOVQ 0(R5), F2
-	WORD $0x4e22cc41 // fmla.4s v1, v2, v2
-	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
+	WORD $0x4e22cf81 // fmla.4s v1, v28, v2
+	ADD R2<<2, R11, R5
+	FMOVQ F0, 0(R5)
+	ADD R2<<2, R12, R5
+	FMOVQ F1, 0(R5)
+	WORD $0x6e3ddfa2 // fmul.4s v2, v29, v29
+	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
+	WORD $0x4e21cc20 // fmla.4s v0, v1, v1
+	WORD $0x6e20dc40 // fmul.4s v0, v2, v0
 	WORD $0x4ebef400 // fmin.4s v0, v0, v30
 	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
 	VMOV V31.B16, V1.B16
@@ -5642,7 +5680,7 @@ vector:
 	WORD $0x4ea1d820 // frecpe.4s v0, v1
 	WORD $0x4e20fc21 // frecps.4s v1, v1, v0
 	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
-	ADD R2<<2, R9, R5
+	ADD R2<<2, R13, R5
 	FMOVQ F0, 0(R5)
 	ADD $4, R2
 	MOVD 8(R1), R5
@@ -5652,7 +5690,21 @@ vector:
 	MOVD 32(R1), R5
 	CMP R5, R2
 	BNE leftDone
-	ADD R2<<2, R9, R5
+	ADD R2<<2, R11, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R12, R5
+	MOVW 0(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, -64(R5)
+	FMOVQ F0, -48(R5)
+	FMOVQ F0, -32(R5)
+	FMOVQ F0, -16(R5)
+	ADD R2<<2, R13, R5
 	MOVW 0(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, -64(R5)
@@ -5665,7 +5717,21 @@ leftDone:
 	MOVD 40(R1), R5
 	CMP R5, R2
 	BNE rightDone
-	ADD R2<<2, R9, R5
+	ADD R2<<2, R11, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R12, R5
+	MOVW -4(R5), R6
+	VDUP R6, V0.S4
+	FMOVQ F0, 0(R5)
+	FMOVQ F0, 16(R5)
+	FMOVQ F0, 32(R5)
+	FMOVQ F0, 48(R5)
+	ADD R2<<2, R13, R5
 	MOVW -4(R5), R6
 	VDUP R6, V0.S4
 	FMOVQ F0, 0(R5)

@@ -8,6 +8,8 @@ type Proof struct {
 	Floor float32
 	// Slope is one over the length of the pooled evidence at which the tie to the trend has halved.
 	Slope float32
+	// In video, the evidence is Fresh times this pair's plus Kept times what stood before.
+	Fresh, Kept float32
 }
 
 // Evidence is the pull of a pixel's data away from the trend, and no longer than 1. Over a region, the pulls of noise
@@ -26,12 +28,15 @@ func (k *Evidence) pixel(p plane.Pixel) {
 
 // Loosen turns pooled evidence into the share of the tie to the trend that is left.
 type Loosen struct {
-	Evidence Flow
-	Out      plane.Floats
+	Evidence, Before, Now Flow
+	Out                   plane.Floats
 	*Proof
 }
 
 func (k *Loosen) pixel(p plane.Pixel) {
 	u, v := k.Evidence.at(p, 0, 0)
+	beforeU, beforeV := k.Before.at(p, 0, 0)
+	u, v = k.Fresh*u+k.Kept*beforeU, k.Fresh*v+k.Kept*beforeV
+	k.Now.set(p, u, v)
 	k.Out.Set(p, cauchy(square(square(min(k.Slope*k.Slope*(u*u+v*v), 100)))))
 }

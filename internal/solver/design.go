@@ -36,6 +36,7 @@ type Work struct {
 	// Fills and Spreads are the distances over which the flow is averaged by λ. A fill moves only pixels whose λ is near 0.
 	Fills, Spreads []int
 	// Recall brings in the previous pair's flow, when it is known: as a candidate if there is a search, and in the last spread.
+	// A level with no search takes it from the next coarser, which must recall too.
 	Recall bool
 }
 

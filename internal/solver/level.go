@@ -16,6 +16,8 @@ type level struct {
 	packed plane.Ints
 	// tie is the share of the tie to the trend that the coarser level has left, at that level's size.
 	tie plane.Floats
+	// evidence is the pooled evidence of motion, as of the pair before and of this one.
+	evidence [2]kernel.Flow
 
 	matching                 kernel.Matching
 	hop, search, rival, past kernel.Handicap
@@ -51,7 +53,7 @@ func (l *level) zoom() float32 { return float32(int(1) << l.up) }
 func square(x float32) float32 { return x * x }
 
 // configure sets the level's kernels up for a frame with the given noise.
-func (l *level) configure(d *Design, rule adaptive.Rule, noise float32) {
+func (l *level) configure(d *Design, rule adaptive.Rule, noise float32, withHistory bool) {
 	c := &d.Constants
 	sigma := noise * c.Noise.at(l.up)
 	l.matching = kernel.Matching{
@@ -71,7 +73,9 @@ func (l *level) configure(d *Design, rule adaptive.Rule, noise float32) {
 		Rule: kernel.NewRule(rule), Data: kernel.NewHuber(c.Mu + c.NoiseMu*sigma), Smoothness: kernel.NewHuber(eta),
 		Gain: c.Gain.at(l.up), EdgeSlope: c.Edge.at(l.up), EdgeFloor: c.EdgeFloor, Damping: damping,
 	}
-	l.proof = c.Proof
+	if l.proof = c.Proof; !withHistory {
+		l.proof.Fresh, l.proof.Kept = 1, 0
+	}
 	l.anchor = c.Anchor.at(l.up) * (1 + c.NoiseAnchor*noise)
 	l.tether = c.Tether.at(l.up)
 	l.slack = (c.Slack + c.NoiseSlack*noise) / l.pixel()

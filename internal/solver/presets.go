@@ -21,7 +21,7 @@ func fastDesign() *Design {
 	return &Design{
 		Finest: 2,
 		Work: []Work{
-			{Warps: 1, Iterations: 1, Sweeps: 6, Spreads: []int{5}},
+			{Warps: 1, Iterations: 1, Sweeps: 6, Spreads: []int{4}, Recall: true},
 			{Search: true, Hops: []int{6, 6}, Warps: 2, Iterations: 1, Sweeps: 4, Median: true, Review: true, Fills: []int{10}, Spreads: []int{5}, Recall: true},
 			{Search: true, Hops: []int{5, 5}, Warps: 1, Iterations: 1, Sweeps: 7, Median: true, Review: true, Fills: []int{8}, Spreads: []int{4}, Recall: true},
 			{Search: true, Hops: []int{4, 4}, Warps: 3, Iterations: 2, Sweeps: 4, Median: true, Review: true, Fills: []int{6}, Spreads: []int{4}},
@@ -34,10 +34,10 @@ func fastDesign() *Design {
 			MatchFloor: 6.23, Diagonal: 0.256, Curve: 0.15, Cap: 188, Outside: 10.4, Escape: 27.1,
 			HopShare: 0.00427, SearchShare: 0.101, TrendShare: 0.128, PastShare: 1.03, Handicap: 15.5,
 			Self: Graded{0.429, 4.44}, Differ: Graded{1.77, 0.167}, SelfFloor: 0.000821, Shade: 0.00111, DifferFloor: 0.00906,
-			Behind: 1.6, Past: 1.1, PastDiffer: 6, FillSelf: 2040, FillShade: 0.0108, FillDiffer: 0.00215,
+			Behind: 1.6, Past: 0.9, PastDiffer: 3, FillSelf: 2040, FillShade: 0.0108, FillDiffer: 0.00215,
 			SlopeScale: 0.147, Flatten: 0.0105, Straighten: 0.00317,
-			Anchor: Graded{34.4, 0.474}, Tether: Graded{6.81, 0.999}, Slack: 0.464, Hold: 0.069, HoldScatter: 9.39,
-			Proof: kernel.Proof{Floor: 0.000731, Slope: 10.9},
+			Anchor: Graded{34.4, 0.474}, Tether: Graded{6.81, 0.999}, Slack: 0.35, Hold: 0.069, HoldScatter: 6.5,
+			Proof: kernel.Proof{Floor: 0.000731, Slope: 10.9, Fresh: 1.2, Kept: 0.7},
 			Noise: Graded{0.0696, 0.188}, NoiseMu: 0.0357, NoiseMatch: 7.98, NoiseAnchor: 0.141, NoiseSlack: 0.0263,
 		},
 	}
@@ -47,7 +47,7 @@ func balancedDesign() *Design {
 	return &Design{
 		Finest: 1,
 		Work: []Work{
-			{Warps: 1, Iterations: 1, Sweeps: 5, Spreads: []int{6}},
+			{Warps: 1, Iterations: 1, Sweeps: 5, Spreads: []int{6}, Recall: true},
 			{Hops: []int{6, 6}, Warps: 1, Iterations: 1, Sweeps: 6, Median: true, Review: true, Fills: []int{12}, Spreads: []int{5}, Recall: true},
 			{Search: true, Hops: []int{6, 6}, Warps: 1, Iterations: 2, Sweeps: 4, Median: true, Review: true, Fills: []int{10}, Spreads: []int{4}, Recall: true},
 			{Search: true, Hops: []int{6, 6}, Warps: 3, Iterations: 2, Sweeps: 4, Median: true, Review: true, Fills: []int{8}, Spreads: []int{4}},
@@ -60,11 +60,11 @@ func balancedDesign() *Design {
 			MatchFloor: 5.56, Diagonal: 0.277, Curve: 0.229, Cap: 162, Outside: 15.1, Escape: 57.4,
 			HopShare: 0.0071, SearchShare: 0.047, TrendShare: 0.499, PastShare: 1.03, Handicap: 7.67,
 			Self: Graded{0.505, 1.6}, Differ: Graded{0.66, 0.985}, SelfFloor: 0.00102, Shade: 0.00183, DifferFloor: 0.0129,
-			Behind: 1.2, Past: 1.1, PastDiffer: 6, FillSelf: 1590, FillShade: 0.0079, FillDiffer: 0.0019,
+			Behind: 1.2, Past: 0.9, PastDiffer: 3, FillSelf: 1590, FillShade: 0.0079, FillDiffer: 0.0019,
 			SlopeScale: 0.249, Flatten: 0.00592, Straighten: 0.00205,
 			Anchor: Graded{21.3, 0.561}, Tether: Graded{5, 0.487}, Slack: 0.447, Hold: 0.0326, HoldScatter: 6.39,
-			Proof: kernel.Proof{Floor: 0.000793, Slope: 9.81},
-			Noise: Graded{0.0896, 0.459}, NoiseMu: 0.0558, NoiseMatch: 1.64, NoiseAnchor: 0.524, NoiseSlack: 0.0256,
+			Proof: kernel.Proof{Floor: 0.000793, Slope: 9.81, Fresh: 1, Kept: 0.72},
+			Noise: Graded{0.0896, 0.459}, NoiseMu: 0.0558, NoiseMatch: 1.64, NoiseAnchor: 0.35, NoiseSlack: 0.018,
 		},
 	}
 }
@@ -89,7 +89,7 @@ func bestDesign() *Design {
 			Behind: 3, Past: 1.1, PastDiffer: 6, FillSelf: 2640, FillShade: 0.015, FillDiffer: 0.004,
 			SlopeScale: 0.116, Flatten: 0.0201, Straighten: 0.00315,
 			Anchor: Graded{10, 0.218}, Tether: Graded{3.58, 0.713}, Slack: 0.261, Hold: 0.0241, HoldScatter: 2.6,
-			Proof: kernel.Proof{Floor: 0.001, Slope: 7.9},
+			Proof: kernel.Proof{Floor: 0.001, Slope: 7.9, Fresh: 0.9, Kept: 0.6},
 			Noise: Graded{0.871, 0.212}, NoiseMu: 0.0257, NoiseMatch: 7.08, NoiseAnchor: 0.456, NoiseSlack: 0.0441,
 		},
 	}

@@ -31,13 +31,14 @@ func (s *Solver) buildPyramid(p *plane.Program) {
 func (s *Solver) buildSolve(p *plane.Program, withHistory bool) {
 	s.buildPyramid(p)
 	var flow kernel.Flow
+	var earlier kernel.Trusted
 	for _, l := range slices.Backward(s.levels[s.design.Finest:]) {
 		at := steps{p, l, s.design.workAt(l)}
-		at.Recall = at.Recall && withHistory
+		matches := at.Search || len(at.Hops) > 0
+		at.Recall = at.Recall && withHistory && (matches || earlier.U.Plane != nil)
 
 		p.Stage = StageRefine
 		var described plane.Ints
-		matches := at.Search || len(at.Hops) > 0
 		if matches || len(at.Scan) > 0 {
 			p.Stage = StageMatch
 			described = at.describe(l.second)
@@ -46,9 +47,8 @@ func (s *Solver) buildSolve(p *plane.Program, withHistory bool) {
 			l.tie = plane.Add(p, plane.Half(l.width), plane.Half(l.height), &kernel.Fill{Value: 1}).Out
 			flow = at.zero()
 		} else {
-			flow = add(at, &kernel.AddTrend{In: at.enlarge(flow), Trend: &l.rebase}).Out
+			flow = at.inherit(flow)
 		}
-		var earlier kernel.Trusted
 		if matches {
 			rival, handicap := at.zero(), &l.rival
 			if at.Recall {
@@ -67,8 +67,8 @@ func (s *Solver) buildSolve(p *plane.Program, withHistory bool) {
 			lambda = s.result.Lambda
 		}
 		refined, term := at.refine(flow, lambda)
-		if at.Recall && !matches {
-			earlier = at.recall(s.previous)
+		if at.Recall && !matches { // the coarser level's is nearly as good as its own, and far cheaper
+			earlier = kernel.Trusted{Flow: at.inherit(earlier.Flow), Lambda: add(at, &kernel.Double{In: earlier.Lambda, Gain: 1}).Out}
 		}
 		flow = at.spread(refined, earlier)
 		if l.up == 0 {
@@ -76,7 +76,9 @@ func (s *Solver) buildSolve(p *plane.Program, withHistory bool) {
 			return
 		}
 		finer := s.levels[l.index-1]
-		finer.tie = at.finerTie(term)
+		if s.design.Stereo == nil {
+			finer.tie = at.finerTie(term)
+		}
 		survey := newSurvey(p, l, s.unitsOf(l), kernel.Trusted{Flow: flow, Lambda: refined.Lambda})
 		if !withHistory { // the program with history shares these
 			l.surveyed = [2][]float32{make([]float32, len(survey.lambda)), make([]float32, len(survey.lambda))}

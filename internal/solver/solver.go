@@ -135,12 +135,14 @@ func (s *Solver) take(frame *image.Gray, run func() error) error {
 }
 
 func (s *Solver) solve(pace float32) error {
-	s.device.Swap(s.result.U.Plane, s.previous.U.Plane)
-	s.device.Swap(s.result.V.Plane, s.previous.V.Plane)
+	s.swap(s.result.Flow, s.previous.Flow)
 	s.device.Swap(s.result.Lambda.Plane, s.previous.Lambda.Plane)
 	s.trend, s.pace = trend{}, pace
 	for _, l := range s.levels[s.design.Finest:] {
-		l.configure(s.design, s.Rule, max(s.noise[0], s.noise[1]))
+		l.configure(s.design, s.Rule, max(s.noise[0], s.noise[1]), pace > 0)
+		if l.evidence[0].U.Plane != nil {
+			s.swap(l.evidence[0], l.evidence[1])
+		}
 		s.follow(l, trend{}, agreement{}, lurch{pace: pace})
 	}
 	if paper := s.design.Paper; paper != nil {
@@ -150,6 +152,11 @@ func (s *Solver) solve(pace float32) error {
 		return s.warm.Run(s.Spent)
 	}
 	return s.cold.Run(s.Spent)
+}
+
+func (s *Solver) swap(a, b kernel.Flow) {
+	s.device.Swap(a.U.Plane, b.U.Plane)
+	s.device.Swap(a.V.Plane, b.V.Plane)
 }
 
 // write enlarges the last solve's result to the frame's size.

@@ -33,6 +33,11 @@ func (s steps) enlarge(coarse kernel.Flow) kernel.Flow {
 	return s.eachComponent(coarse, func(in plane.Floats) plane.Floats { return add(s, &kernel.Double{In: in, Gain: 2}).Out })
 }
 
+// inherit takes a flow from the coarser level, and from that level's trend to this one's.
+func (s steps) inherit(coarse kernel.Flow) kernel.Flow {
+	return add(s, &kernel.AddTrend{In: s.enlarge(coarse), Trend: &s.rebase}).Out
+}
+
 func (s steps) median(f kernel.Flow) kernel.Flow {
 	if !s.Median {
 		return f

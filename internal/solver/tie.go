@@ -16,7 +16,12 @@ func (s steps) finerTie(term kernel.DataTerm) plane.Floats {
 func (s steps) loosen(evidence kernel.Flow, halvings int) plane.Floats {
 	width, height := evidence.U.Width, evidence.U.Height
 	if halvings == 0 {
-		return plane.Add(s.program, width, height, &kernel.Loosen{Evidence: evidence, Proof: &s.proof}).Out
+		for i, kept := range s.evidence {
+			if kept.U.Plane == nil { // the programs with and without history share them
+				s.evidence[i] = kernel.Flow{U: plane.NewFloats(width, height), V: plane.NewFloats(width, height)}
+			}
+		}
+		return plane.Add(s.program, width, height, &kernel.Loosen{Evidence: evidence, Before: s.evidence[0], Now: s.evidence[1], Proof: &s.proof}).Out
 	}
 	halve := func(in plane.Floats) plane.Floats {
 		return plane.Add(s.program, plane.Half(width), plane.Half(height), &kernel.HalveAny{In: in}).Out
