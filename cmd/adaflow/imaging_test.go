@@ -117,9 +117,33 @@ func TestDenoiseWritesAVideo(t *testing.T) {
 	}
 }
 
+// beepIn returns when a file's sound of 48 kHz first gets loud, and when it ends.
+func beepIn(t *testing.T, name string) (beep, length float64) {
+	samples := testkit.FFmpeg(t, nil, "-copyts", "-i", name, "-af", "aresample=async=1:first_pts=0", "-f", "u8", "-")
+	return float64(slices.IndexFunc(samples, func(level byte) bool { return level > 136 })) / 48000, float64(len(samples)) / 48000
+}
+
+func TestDenoiseKeepsTheSoundInStepPastAJoinOrDamage(t *testing.T) {
+	t.Chdir(t.TempDir())
+	part := func(seconds, sound string) []byte {
+		return testkit.FFmpeg(t, nil, "-f", "lavfi", "-i", "testsrc2=64x48:d="+seconds, "-f", "lavfi", "-i", sound,
+			"-c:v", "libx264", "-c:a", "aac", "-f", "mpegts", "-")
+	}
+	joined := append(part("3", "anullsrc=r=48000:cl=mono:d=1.5"), part("1", "sine=r=48000:d=0.5,adelay=500")...)
+	damaged := part("4", "sine=r=48000:d=0.5,adelay=3500")
+	const soundHeader, timeByte = "\x00\x00\x01\xc0", 10
+	damaged[len(bytes.Join(bytes.SplitAfter(damaged, []byte(soundHeader))[:5], nil))-len(soundHeader)+timeByte]++ // by 47 s
+	for name, file := range map[string][]byte{"joined.ts": joined, "damaged.ts": damaged} {
+		runForJSON(t, "denoise "+testkit.WriteFile(t, name, file)+" -o out.mp4 --json", new(any))
+		if beep, length := beepIn(t, "out.mp4"); math.Abs(beep-3.5) > 0.05 || math.Abs(length-4) > 0.1 {
+			t.Errorf("%s: the sound lasts %.3f s, with its beep at %.3f s", name, length, beep)
+		}
+	}
+}
+
 func TestDenoiseKeepsTheSoundInStep(t *testing.T) {
 	t.Chdir(t.TempDir())
-	const rate, beepAt = 48000, 0.5
+	const beepAt = 0.5
 	for name, codec := range map[string]string{"a.mp4": "aac", "a.ts": "aac", "a.mkv": "flac", "pcm.mov": "pcm_s16le"} {
 		testkit.FFmpeg(t, nil, "-f", "lavfi", "-i", "testsrc2=64x48:d=1", "-f", "lavfi", "-i", "sine=r=48000:d=0.5,adelay=500",
 			"-c:v", "libx264", "-c:a", codec, name)
@@ -127,9 +151,7 @@ func TestDenoiseKeepsTheSoundInStep(t *testing.T) {
 		if name == "pcm.mov" { // which an MP4 cannot hold
 			continue
 		}
-		samples := testkit.FFmpeg(t, nil, "-copyts", "-i", "out.mp4", "-af", "aresample=async=1:first_pts=0", "-f", "u8", "-")
-		beep := float64(slices.IndexFunc(samples, func(level byte) bool { return level > 136 })) / rate
-		if length := float64(len(samples)) / rate; math.Abs(beep-beepAt) > 0.03 || math.Abs(length-1) > 0.06 {
+		if beep, length := beepIn(t, "out.mp4"); math.Abs(beep-beepAt) > 0.03 || math.Abs(length-1) > 0.06 {
 			t.Errorf("%s: the sound lasts %.3f s, with its beep at %.3f s", name, length, beep)
 		}
 	}

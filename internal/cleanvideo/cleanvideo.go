@@ -74,7 +74,7 @@ func Run(ctx context.Context, input, output string, options denoise.Options, wan
 	})
 	stages.Go(func() error { defer close(clean); return result.clean(video, info, noisy, clean) })
 	stages.Go(func() error {
-		if err := write(partial, input, info, clean, free); err != nil {
+		if err := write(ctx, partial, input, info, clean, free); err != nil {
 			return fmt.Errorf("writing %s: %w", output, err)
 		}
 		return nil
@@ -124,7 +124,7 @@ func (r *Result) clean(video *denoise.Video, info capture.Info, noisy <-chan *ca
 	return nil
 }
 
-func write(path, input string, info capture.Info, clean <-chan *capture.Frame, free chan<- *capture.Frame) (err error) {
+func write(ctx context.Context, path, input string, info capture.Info, clean <-chan *capture.Frame, free chan<- *capture.Frame) (err error) {
 	encoder, err := h264.NewEncoder(info.Size.X, info.Size.Y, h264.Footage)
 	if err != nil {
 		return err
@@ -151,5 +151,8 @@ func write(path, input string, info capture.Info, clean <-chan *capture.Frame, f
 		free <- frame
 		frame = next
 	}
-	return nil
+	if err := ctx.Err(); err != nil { // the file will be thrown away
+		return err
+	}
+	return file.FinishSound()
 }

@@ -85,6 +85,9 @@ func (m *MP4) Write(packet Packet, at, duration time.Duration) error {
 	return cmp.Or(check(C.av_write_frame(m.format, p)), m.sound.copyUntil(m.format, m.last))
 }
 
+// FinishSound copies the sound that follows the start of the last picture.
+func (m *MP4) FinishSound() error { return m.sound.copyUntil(m.format, math.MaxInt64) }
+
 func ticks(d time.Duration) C.int64_t {
 	return C.av_rescale(C.int64_t(d), ticksPerSecond, C.int64_t(time.Second))
 }
@@ -93,7 +96,7 @@ func ticks(d time.Duration) C.int64_t {
 func (m *MP4) Close() error {
 	var err error
 	if m.started {
-		err = cmp.Or(m.sound.copyUntil(m.format, math.MaxInt64), check(C.av_write_trailer(m.format)))
+		err = check(C.av_write_trailer(m.format))
 	}
 	m.sound.close()
 	err = cmp.Or(err, check(C.avio_closep(&m.format.pb)))
