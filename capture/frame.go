@@ -67,7 +67,7 @@ type Info struct {
 
 // Errors that Read returns, wrapped, after the frames that came before the fault.
 var (
-	// ErrTruncated means that a file ends before its header says that it should.
+	// ErrTruncated means that a file ends before its header says that it should, or in the middle of a frame.
 	ErrTruncated = errors.New("the file is cut short")
 	// ErrSizeChanged means that the pictures of a video or sequence are not all of one size.
 	ErrSizeChanged = errors.New("the pictures differ in size")

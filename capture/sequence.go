@@ -138,7 +138,7 @@ func ListPictures(source string) ([]string, error) {
 
 var (
 	// flowPicture matches what denseflow leaves beside a video's frames.
-	flowPicture = regexp.MustCompile(`^flow_[xy]_`)
+	flowPicture = regexp.MustCompile(`^flow_([xy]_|([pm]\d+_)?\d{5,}\.)`)
 	// varying matches what differs within a series of names: hashes, numbers and punctuation.
 	varying = regexp.MustCompile(`[0-9a-f]{8,}|\PL`)
 	digits  = regexp.MustCompile(`\d+`)
