@@ -3050,6 +3050,8 @@ TEXT ·runEvidenceNEON(SB), 0, $144-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
+	MOVD $constants<>+116(SB), R5
+	VLD1R (R5), [V30.S4]
 	MOVD 448(R0), R5
 	ADD $0, R5, R5
 	VLD1R (R5), [V31.S4]
@@ -3098,9 +3100,10 @@ row:
 	MOVD 0(R1), R2
 
 vector:
+	WORD $0x4e3fd7c0 // fadd.4s v0, v30, v31
 	ADD R2<<2, R9, R5
-	FMOVQ 0(R5), F0
-	WORD $0x4e20d7e0 // fadd.4s v0, v31, v0
+	FMOVQ 0(R5), F1
+	WORD $0x4e21d400 // fadd.4s v0, v0, v1
 	ADD R2<<2, R7, R5
 	FMOVQ 0(R5), F1
 	WORD $0x4e21cc20 // fmla.4s v0, v1, v1
@@ -3423,9 +3426,9 @@ TEXT ·runFlowCostNEON(SB), 0, $160-16
 	VLD1R (R5), [V26.S4]
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+116(SB), R5
-	VLD1R (R5), [V28.S4]
 	MOVD $constants<>+120(SB), R5
+	VLD1R (R5), [V28.S4]
+	MOVD $constants<>+124(SB), R5
 	VLD1R (R5), [V29.S4]
 	MOVD 504(R0), R5
 	ADD $4, R5, R5
@@ -3691,7 +3694,7 @@ TEXT ·runHalveNEON(SB), 0, $128-16
 	ADD $16, RSP, R4
 	MOVD $constants<>+36(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+124(SB), R5
+	MOVD $constants<>+128(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -3826,7 +3829,7 @@ TEXT ·runHalveAnyNEON(SB), 0, $128-16
 	ADD $16, RSP, R4
 	MOVD $constants<>+36(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+124(SB), R5
+	MOVD $constants<>+128(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -3957,13 +3960,13 @@ TEXT ·runHalveBytesNEON(SB), 0, $128-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+128(SB), R5
+	MOVD $constants<>+132(SB), R5
 	VLD1R (R5), [V28.S4]
 	MOVD $constants<>+12(SB), R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+132(SB), R5
+	MOVD $constants<>+136(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+124(SB), R5
+	MOVD $constants<>+128(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -4295,9 +4298,9 @@ TEXT ·runJudgePictureNEON(SB), 0, $128-16
 	VLD1R (R5), [V25.S4]
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+116(SB), R5
-	VLD1R (R5), [V27.S4]
 	MOVD $constants<>+120(SB), R5
+	VLD1R (R5), [V27.S4]
+	MOVD $constants<>+124(SB), R5
 	VLD1R (R5), [V28.S4]
 	MOVD 168(R0), R5
 	ADD $4, R5, R5
@@ -4596,9 +4599,9 @@ TEXT ·runLambdaNEON(SB), 0, $160-16
 	VLD1R (R5), [V26.S4]
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+116(SB), R5
-	VLD1R (R5), [V28.S4]
 	MOVD $constants<>+120(SB), R5
+	VLD1R (R5), [V28.S4]
+	MOVD $constants<>+124(SB), R5
 	VLD1R (R5), [V29.S4]
 	MOVD 504(R0), R5
 	ADD $4, R5, R5
@@ -5216,18 +5219,18 @@ TEXT ·runLineariseNEON(SB), 0, $224-16
 	MOVD 672(R0), R5
 	ADD $0, R5, R5
 	VLD1R (R5), [V24.S4]
-	MOVD $constants<>+136(SB), R5
-	VLD1R (R5), [V25.S4]
 	MOVD $constants<>+140(SB), R5
-	VLD1R (R5), [V26.S4]
+	VLD1R (R5), [V25.S4]
 	MOVD $constants<>+144(SB), R5
-	VLD1R (R5), [V27.S4]
+	VLD1R (R5), [V26.S4]
 	MOVD $constants<>+148(SB), R5
+	VLD1R (R5), [V27.S4]
+	MOVD $constants<>+152(SB), R5
 	VLD1R (R5), [V28.S4]
 	MOVD 672(R0), R5
 	ADD $4, R5, R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+152(SB), R5
+	MOVD $constants<>+116(SB), R5
 	VLD1R (R5), [V30.S4]
 	MOVD $constants<>+156(SB), R5
 	VLD1R (R5), [V31.S4]
@@ -5601,10 +5604,12 @@ TEXT ·runLoosenNEON(SB), 0, $144-16
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
 	MOVD 392(R0), R5
-	ADD $8, R5, R5
+	ADD $12, R5, R5
+	VLD1R (R5), [V26.S4]
+	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V27.S4]
 	MOVD 392(R0), R5
-	ADD $12, R5, R5
+	ADD $8, R5, R5
 	VLD1R (R5), [V28.S4]
 	MOVD 392(R0), R5
 	ADD $4, R5, R5
@@ -5653,26 +5658,29 @@ row:
 	MOVD 0(R1), R2
 
 vector:
-	ADD R2<<2, R7, R5
-	FMOVQ 0(R5), F0
-	WORD $0x6e20df60 // fmul.4s v0, v27, v0
+	WORD $0x6ebbe740 // fcmgt.4s v0, v26, v27
 	ADD R2<<2, R9, R5
 	FMOVQ 0(R5), F1
-	WORD $0x4e21cf80 // fmla.4s v0, v28, v1
-	ADD R2<<2, R8, R5
-	FMOVQ 0(R5), F1
-	WORD $0x6e21df61 // fmul.4s v1, v27, v1
-	ADD R2<<2, R10, R5
+	WORD $0x6e21df41 // fmul.4s v1, v26, v1
+	WORD $0x6ee01f61 // bif.16b v1, v27, v0
+	ADD R2<<2, R7, R5
 	FMOVQ 0(R5), F2
 	WORD $0x4e22cf81 // fmla.4s v1, v28, v2
+	ADD R2<<2, R10, R5
+	FMOVQ 0(R5), F2
+	WORD $0x6e22df42 // fmul.4s v2, v26, v2
+	WORD $0x6e7b1c40 // bsl.16b v0, v2, v27
+	ADD R2<<2, R8, R5
+	FMOVQ 0(R5), F2
+	WORD $0x4e22cf80 // fmla.4s v0, v28, v2
 	ADD R2<<2, R11, R5
-	FMOVQ F0, 0(R5)
-	ADD R2<<2, R12, R5
 	FMOVQ F1, 0(R5)
+	ADD R2<<2, R12, R5
+	FMOVQ F0, 0(R5)
 	WORD $0x6e3ddfa2 // fmul.4s v2, v29, v29
-	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	WORD $0x4e21cc20 // fmla.4s v0, v1, v1
-	WORD $0x6e20dc40 // fmul.4s v0, v2, v0
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	WORD $0x4e20cc01 // fmla.4s v1, v0, v0
+	WORD $0x6e21dc40 // fmul.4s v0, v2, v1
 	WORD $0x4ebef400 // fmin.4s v0, v0, v30
 	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
 	VMOV V31.B16, V1.B16
@@ -5867,7 +5875,7 @@ TEXT ·runMisfitNEON(SB), 0, $160-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+152(SB), R5
+	MOVD $constants<>+116(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -8466,7 +8474,7 @@ TEXT ·runRememberNEON(SB), 0, $144-16
 	VLD1R (R5), [V25.S4]
 	MOVD $constants<>+64(SB), R5
 	VLD1R (R5), [V26.S4]
-	MOVD $constants<>+152(SB), R5
+	MOVD $constants<>+116(SB), R5
 	VLD1R (R5), [V27.S4]
 	MOVD 224(R0), R5
 	ADD $4, R5, R5
@@ -9268,9 +9276,9 @@ TEXT ·runReweighNEON(SB), 0, $192-16
 	VLD1R (R5), [V26.S4]
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+116(SB), R5
-	VLD1R (R5), [V28.S4]
 	MOVD $constants<>+120(SB), R5
+	VLD1R (R5), [V28.S4]
+	MOVD $constants<>+124(SB), R5
 	VLD1R (R5), [V29.S4]
 	MOVD 728(R0), R5
 	ADD $4, R5, R5
@@ -9889,7 +9897,7 @@ TEXT ·runShrinkGradientNEON(SB), 0, $160-16
 	MOVD 448(R0), R5
 	ADD $20, R5, R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+152(SB), R5
+	MOVD $constants<>+116(SB), R5
 	VLD1R (R5), [V30.S4]
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V31.S4]
@@ -10232,7 +10240,7 @@ TEXT ·runSolveDataNEON(SB), 0, $192-16
 	VLD1R (R5), [V26.S4]
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V27.S4]
-	MOVD $constants<>+152(SB), R5
+	MOVD $constants<>+116(SB), R5
 	VLD1R (R5), [V28.S4]
 	MOVD $constants<>+0(SB), R5
 	VLD1R (R5), [V29.S4]
@@ -12160,7 +12168,7 @@ TEXT ·runSurplusNEON(SB), 0, $128-16
 	VLD1R (R5), [V29.S4]
 	MOVD $constants<>+204(SB), R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+148(SB), R5
+	MOVD $constants<>+152(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -12823,7 +12831,7 @@ TEXT ·runVoteNoiseNEON(SB), 0, $112-16
 	MOVD 224(R0), R5
 	ADD $0, R5, R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+152(SB), R5
+	MOVD $constants<>+116(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -12936,7 +12944,7 @@ TEXT ·runWarpCubicNEON(SB), 0, $160-16
 	MOVD region+8(FP), R1
 	MOVD 16(R1), R3
 	ADD $16, RSP, R4
-	MOVD $constants<>+128(SB), R5
+	MOVD $constants<>+132(SB), R5
 	VLD1R (R5), [V20.S4]
 	MOVD $constants<>+212(SB), R5
 	VLD1R (R5), [V21.S4]
@@ -13252,7 +13260,7 @@ TEXT ·runWarpFineNEON(SB), 0, $160-16
 	VLD1R (R5), [V29.S4]
 	ADD $312, R0, R5
 	VLD1R (R5), [V30.S4]
-	MOVD $constants<>+124(SB), R5
+	MOVD $constants<>+128(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -13448,9 +13456,9 @@ TEXT ·runWeighNEON(SB), 0, $208-16
 	ADD $16, RSP, R4
 	MOVD $constants<>+16(SB), R5
 	VLD1R (R5), [V19.S4]
-	MOVD $constants<>+116(SB), R5
-	VLD1R (R5), [V20.S4]
 	MOVD $constants<>+120(SB), R5
+	VLD1R (R5), [V20.S4]
+	MOVD $constants<>+124(SB), R5
 	VLD1R (R5), [V21.S4]
 	MOVD 504(R0), R5
 	ADD $28, R5, R5
@@ -13745,9 +13753,9 @@ TEXT ·runWeighLabelNEON(SB), 0, $144-16
 	MOVD 336(R0), R5
 	ADD $0, R5, R5
 	VLD1R (R5), [V25.S4]
-	MOVD $constants<>+116(SB), R5
-	VLD1R (R5), [V26.S4]
 	MOVD $constants<>+120(SB), R5
+	VLD1R (R5), [V26.S4]
+	MOVD $constants<>+124(SB), R5
 	VLD1R (R5), [V27.S4]
 	MOVD 336(R0), R5
 	ADD $4, R5, R5
@@ -13944,9 +13952,9 @@ TEXT ·runWeighPictureNEON(SB), 0, $176-16
 	MOVD 168(R0), R5
 	ADD $0, R5, R5
 	VLD1R (R5), [V29.S4]
-	MOVD $constants<>+116(SB), R5
-	VLD1R (R5), [V30.S4]
 	MOVD $constants<>+120(SB), R5
+	VLD1R (R5), [V30.S4]
+	MOVD $constants<>+124(SB), R5
 	VLD1R (R5), [V31.S4]
 
 row:
@@ -14288,16 +14296,16 @@ DATA constants<>+100(SB)/4, $0x0b0a0908
 DATA constants<>+104(SB)/4, $0x07060504
 DATA constants<>+108(SB)/4, $0x0f0e0d0c
 DATA constants<>+112(SB)/4, $0x3d800000
-DATA constants<>+116(SB)/4, $0x3eea3d71
-DATA constants<>+120(SB)/4, $0x3e547ae1
-DATA constants<>+124(SB)/4, $0x3c800000
-DATA constants<>+128(SB)/4, $0x000000ff
-DATA constants<>+132(SB)/4, $0x00000009
-DATA constants<>+136(SB)/4, $0x3eb851ec
-DATA constants<>+140(SB)/4, $0x3e23d70a
-DATA constants<>+144(SB)/4, $0x3f851eb8
-DATA constants<>+148(SB)/4, $0x3e800000
-DATA constants<>+152(SB)/4, $0x2b8cbccc
+DATA constants<>+116(SB)/4, $0x2b8cbccc
+DATA constants<>+120(SB)/4, $0x3eea3d71
+DATA constants<>+124(SB)/4, $0x3e547ae1
+DATA constants<>+128(SB)/4, $0x3c800000
+DATA constants<>+132(SB)/4, $0x000000ff
+DATA constants<>+136(SB)/4, $0x00000009
+DATA constants<>+140(SB)/4, $0x3eb851ec
+DATA constants<>+144(SB)/4, $0x3e23d70a
+DATA constants<>+148(SB)/4, $0x3f851eb8
+DATA constants<>+152(SB)/4, $0x3e800000
 DATA constants<>+156(SB)/4, $0x3a83126f
 DATA constants<>+160(SB)/4, $0x42c80000
 DATA constants<>+164(SB)/4, $0xce6e6b28

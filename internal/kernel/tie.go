@@ -22,7 +22,7 @@ type Evidence struct {
 
 func (k *Evidence) pixel(p plane.Pixel) {
 	c, e := k.Term.C.At(p, 0, 0), k.Term.E.At(p, 0, 0)
-	scale := rsqrt(k.Floor + k.Term.F.At(p, 0, 0) + c*c + e*e)
+	scale := rsqrt(tiny + k.Floor + k.Term.F.At(p, 0, 0) + c*c + e*e)
 	k.Out.set(p, k.Term.A.At(p, 0, 0)*c*scale, (k.Term.B.At(p, 0, 0)*c+k.Term.D.At(p, 0, 0)*e)*scale)
 }
 
@@ -36,7 +36,7 @@ type Loosen struct {
 func (k *Loosen) pixel(p plane.Pixel) {
 	u, v := k.Evidence.at(p, 0, 0)
 	beforeU, beforeV := k.Before.at(p, 0, 0)
-	u, v = k.Fresh*u+k.Kept*beforeU, k.Fresh*v+k.Kept*beforeV
+	u, v = k.Fresh*u+pick(k.Kept > 0, k.Kept*beforeU, 0), k.Fresh*v+pick(k.Kept > 0, k.Kept*beforeV, 0)
 	k.Now.set(p, u, v)
 	k.Out.Set(p, cauchy(square(square(min(k.Slope*k.Slope*(u*u+v*v), 100)))))
 }

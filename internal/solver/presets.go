@@ -63,7 +63,7 @@ func balancedDesign() *Design {
 			Behind: 1.2, Past: 0.9, PastDiffer: 3, FillSelf: 1590, FillShade: 0.0079, FillDiffer: 0.0019,
 			SlopeScale: 0.249, Flatten: 0.00592, Straighten: 0.00205,
 			Anchor: Graded{21.3, 0.561}, Tether: Graded{5, 0.487}, Slack: 0.447, Hold: 0.0326, HoldScatter: 6.39,
-			Proof: kernel.Proof{Floor: 0.000793, Slope: 9.81, Fresh: 1, Kept: 0.72},
+			Proof: kernel.Proof{Floor: 0.000793, Slope: 12.5, Fresh: 0.8, Kept: 0.72},
 			Noise: Graded{0.0896, 0.459}, NoiseMu: 0.0558, NoiseMatch: 1.64, NoiseAnchor: 0.35, NoiseSlack: 0.018,
 		},
 	}
