@@ -204,7 +204,12 @@ func (p tab) save(path string) motion.Options {
 func drawsWithAMouse(t *testing.T, p tab) {
 	path := configFile(t, "source: %q\nzones: [{name: old, points: [[0.7, 0.1], [0.9, 0.1], [0.9, 0.3]], min_speed: 7}]", film(t, passingDisc(), 60))
 	p.Open(serve(t, optionsFor(path), stream.Options{}).url)
+	height := func() int { return browsertest.Eval[int](p.Page, query("#performance")+".offsetHeight") }
+	before := height()
 	p.waitLive()
+	if p.waitText("#stages", " ms"); height() != before {
+		t.Errorf("the first figures move the controls below them by %d px", height()-before)
+	}
 	p.click("#add-zone")
 	p.waitLive()
 	corners := []motion.Point{{0.1, 0.2}, {0.4, 0.2}, {0.4, 0.8}, {0.1, 0.8}}

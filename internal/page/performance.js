@@ -1,6 +1,6 @@
 // The rate, the delay, the drops, the time that each stage takes, and the camera's own motion.
 
-import { byId, compass, html, setText } from "./dom.js";
+import { byId, compass, setText } from "./dom.js";
 
 /** @import {Figures, Report} from "./api.js" */
 
@@ -19,20 +19,13 @@ export function showPerformance(figures) {
   byId("dropped").classList.toggle("warn", (live?.drop_share ?? 0) >= 0.005);
   setText(byId("size"), live ? `${live.width} × ${live.height}` : "");
   showCameraMotion(live?.report);
-  byId("stages").replaceChildren(
-    ...Object.entries(figures?.stages_ms ?? {}).map(([stage, ms]) => {
-      // A full bar is all the time that there is for one frame.
-      const bar = html("i");
-      bar.style.setProperty("--share", `${(ms * (live?.rate ?? 0)) / 10}%`);
-      return html(
-        "div",
-        {},
-        html("span", {}, stage),
-        bar,
-        html("output", { ariaLive: "off" }, live ? `${ms.toFixed(1)} ms` : "–"),
-      );
-    }),
-  );
+  // The rows are always there, or the controls below would jump when the first figures come.
+  for (const row of byId("stages").querySelectorAll("div")) {
+    const ms = live?.stages_ms[row.dataset.stage ?? ""] ?? 0;
+    // A full bar is all the time that there is for one frame.
+    row.style.setProperty("--share", `${(ms * (live?.rate ?? 0)) / 10}%`);
+    setText(row.children[2], live ? `${ms.toFixed(1)} ms` : "–");
+  }
 }
 
 /** @param {Report | null | undefined} report */
