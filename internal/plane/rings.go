@@ -32,12 +32,10 @@ func (p *pass) plan(outlives func(*Plane) bool, tiled bool) {
 	p.rings = map[*Plane]int{}
 	for i := len(p.steps) - 1; i >= 0; i-- {
 		step := &p.steps[i]
-		var outputs []*Plane
-		for _, use := range step.Uses() {
-			if d := demands[use.Ref.Plane]; use.Access == Set {
-				step.haloX, step.haloY = max(step.haloX, d.haloX), max(step.haloY, d.haloY)
-				outputs = append(outputs, use.Ref.Plane)
-			}
+		outputs := step.outputs()
+		for _, ref := range outputs {
+			d := demands[ref.Plane]
+			step.haloX, step.haloY = max(step.haloX, d.haloX), max(step.haloY, d.haloY)
 		}
 		for _, use := range step.Uses() {
 			if use.Access != Set && use.Access != Gather {
@@ -49,7 +47,8 @@ func (p *pass) plan(outlives func(*Plane) bool, tiled bool) {
 			}
 		}
 		var spills []fusedStep
-		for _, output := range outputs {
+		for _, ref := range outputs {
+			output := ref.Plane
 			if outlives(output) {
 				if !tiled || step.haloX == 0 && step.haloY == 0 {
 					continue
